@@ -1,0 +1,1 @@
+"""The command line: a file for each command. It parses and prints, and the library does the rest."""

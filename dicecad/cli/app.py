@@ -1,0 +1,79 @@
+"""The `dicecad` command: the table of subcommands, and errors as exit statuses."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from dicecad.cli.console import complain
+from dicecad.errors import DiceError
+
+# Each is a file here whose `command` is a function, or a Typer group.
+COMMANDS = (
+    "build",
+    "bias",
+    "odds",
+    "find",
+    "tune",
+    "rolls",
+    "render",
+    "report",
+    "view",
+    "list",
+    "new",
+    "schema",
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"dicecad {version('dicecad')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Printable dice from a short YAML layout, with exact odds and measured bias.
+
+    Start with: dicecad build sicherman
+    """
+
+
+def make_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in names:
+        command = import_module(f"dicecad.cli.{name}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    # Our matrices are tiny: BLAS threads only cost start-up time and fight the workers for cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a console that lacks ☀ must not stop a build
+    asked = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
+    try:
+        make_app(asked or COMMANDS)(prog_name="dicecad")
+    except DiceError as error:
+        complain(error)
+        sys.exit(error.exit_status)

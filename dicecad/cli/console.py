@@ -1,0 +1,54 @@
+"""What the commands share: common options, and where results, warnings and errors are printed."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+import typer
+
+LayoutArgument = Annotated[
+    str, typer.Argument(metavar="LAYOUT", help="A layout file, or the name of a shipped layout.")
+]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override a key, such as size=20 or hero.edges=ball."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]], title: str | None = None) -> None:
+    """A table on standard output. A heading that starts with ">" aligns its column to the right.
+
+    Cells are plain text: a label such as [bold] is shown as typed.
+    """
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for heading in columns:
+        right = heading.startswith(">")
+        table.add_column(
+            Text(heading.removeprefix(">")), justify="right" if right else "left", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*map(Text, row))
+    # Into a pipe or a file, rows stay whole however long they are.
+    console = Console(width=None if sys.stdout.isatty() else 1000)
+    if title:
+        console.print(Text(title, style="bold"))
+    console.print(table)
+
+
+def warn(message: object) -> None:
+    print(f"warning: {message}", file=sys.stderr)
+
+
+def complain(error: object) -> None:
+    print(error, file=sys.stderr)

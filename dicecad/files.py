@@ -1,0 +1,60 @@
+"""Reading users' files within a limit, and writing ours whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from dicecad.errors import InputError
+
+
+def read_bytes(path: Path, limit: int, kind: str) -> bytes:
+    """The contents of a file of at most `limit` bytes. `kind` names it in errors, such as "layout"."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read the {kind} {path}: {reason}.", "Check the path.") from None
+    if len(data) > limit:
+        raise InputError(
+            f"the {kind} {path} is larger than the limit of {limit / 1e6:g} MB.", "Use a smaller file."
+        )
+    return data
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft path beside `path`, which takes its name only if the block ends without an error.
+
+    The draft's name is random, so two programs that write the same file do not mix their bytes.
+    """
+    draft = path.parent / f".{os.urandom(8).hex()}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(
+            f"cannot write the file: {error.strerror or error}.",
+            "Free some space, or choose another destination. Any earlier file is unchanged.",
+            str(path),
+        ) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_bytes(path: Path, data: bytes) -> Path:
+    """Write a file whole or not at all."""
+    with replacing(path) as draft:
+        draft.write_bytes(data)
+    return path
+
+
+def file_stem(name: str) -> str:
+    """A name from a layout as one visible file name that is legal on every system."""
+    from pathvalidate import sanitize_filename
+
+    stem = sanitize_filename(name.lstrip(". "), replacement_text="_", max_len=200, fs_encoding="utf-8")
+    return stem or "_"

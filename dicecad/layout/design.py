@@ -1,0 +1,201 @@
+"""A validated layout: the frozen values that every later stage starts from."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, InstanceOf, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from dicecad.layout.claims import Claims
+from dicecad.layout.face import SIDES, Face, MarkLength, MarkStyle, face_list
+from dicecad.layout.material import Material
+from dicecad.layout.section import Section
+from dicecad.layout.values import MAX_FACES, Exact, Keyword, Length, Listed, Number, Share, mistake
+
+FORMAT_VERSION = 1
+MAX_DICE = 5000
+MIN_SIZE_MM, MAX_SIZE_MM = 3, 500
+
+Size = Annotated[Length, Field(ge=MIN_SIZE_MM, le=MAX_SIZE_MM)]
+Ratio = Annotated[Share, Field(ge=0.02, le=20)]
+
+
+def _one_line(name: str) -> str:
+    if not name.strip() or re.search("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", name):
+        raise mistake("the name is empty or holds a control character.", "Use one line of plain text.")
+    return name.strip()
+
+
+def _colour(text: str) -> str:
+    from PIL.ImageColor import getrgb
+
+    try:
+        return "#{:02x}{:02x}{:02x}".format(*getrgb(text.replace(" ", "")))
+    except ValueError:
+        raise mistake(f'"{text}" is not a colour.', 'Use a name such as teal, or "#008080".') from None
+
+
+Name = Annotated[str, Field(max_length=100), AfterValidator(_one_line)]
+Colour = Annotated[str, AfterValidator(_colour)]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a value was typed. It never makes two values differ."""
+
+    file: str = field(default="", compare=False)
+    lines: Mapping[tuple[str | int, ...], int] = field(default_factory=dict, compare=False)
+
+    def where(self, *keys: str | int) -> str:
+        """`file:line` of the value under these keys, or of the nearest thing round it."""
+        while keys and keys not in self.lines:
+            keys = keys[:-1]
+        return f"{self.file}:{self.lines[keys]}" if self.lines.get(keys) else self.file
+
+
+_Origin = Annotated[SkipJsonSchema[InstanceOf[Origin]], Field(exclude=True, repr=False)]
+
+
+class Shape(Section):
+    """The blank. `dicecad list` shows the types and the parameters that each takes."""
+
+    shorthand = "type"
+
+    type: Annotated[str, Keyword] | None = Field(None, description="Default: from the number of faces.")
+    sides: Annotated[int, Field(ge=2, le=MAX_FACES)] | None = None
+    lengths: Annotated[tuple[Size, Size, Size], Listed] | None = Field(
+        None, description="A cuboid's x, y, z."
+    )
+    ratio: Ratio | None = Field(None, description="Length along the axis over width.")
+    read: Annotated[Literal["tip", "base"], Keyword] | None = Field(None, description="Where a d4 is read.")
+    distances: Annotated[tuple[Ratio, ...], Listed] | None = Field(
+        None, description="How far from the centre each labelled face lies, times its usual distance."
+    )
+
+    @property
+    def count(self) -> int | None:
+        """How many labels the name or `sides` implies."""
+        named = re.search(r"(?:^|-)d([1-9]\d{0,4})$", self.type or "")
+        usual = {"coin": 2, "cube": 6, "cuboid": 6, "d00": 10}
+        return self.sides or (int(named[1]) if named else usual.get(self.type or ""))
+
+
+class Edges(Section):
+    """How edges and corners are softened."""
+
+    shorthand = "style"
+
+    style: Annotated[Literal["sharp", "chamfer", "round", "cylinder", "ball"], Keyword] = "round"
+    radius: Annotated[Length, Field(ge=0, le=MAX_SIZE_MM)] | None = None
+
+
+class Marks(Section):
+    """How labels are marked. Sizes that are left out are fitted to the faces."""
+
+    shorthand = "style"
+
+    style: MarkStyle = "auto"
+    depth: MarkLength | None = Field(None, description="Default: 0.8, or less for small pips.")
+    radius: MarkLength | None = Field(None, description="The radius of a pip's rim.")
+    spacing: MarkLength | None = Field(None, description="The pitch of the pips' grid.")
+    font: str | None = Field(None, description="A font file, or the name of an installed family.")
+    font_axes: dict[str, Number] = Field({}, description="For a variable font, such as {wght: 700}.")
+    height: MarkLength | None = Field(None, description="The height of numerals.")
+    thicken: Annotated[Length, Field(ge=0, le=5)] = Field(0.0, description="Added to each stroke's width.")
+    underline: Annotated[Literal["bar", "dot", "none"], Keyword] = Field(
+        "bar", description="The cue on a label that could be misread upside down."
+    )
+    inlay: bool = Field(False, description="Fill the marks with a second part.")
+    colour: Colour | None = None
+
+
+class Cavity(Section):
+    """A sealed void inside the die."""
+
+    centre: Annotated[tuple[Length, Length, Length], Listed]
+    radius: Annotated[Length, Field(ge=0.1, le=MAX_SIZE_MM)]
+    ball: bool = Field(False, description="A pocket for a steel ball of this radius, dropped in at a pause.")
+
+
+class Die(Section):
+    """One die."""
+
+    name: Name = "die"
+    shape: Shape = Field(default_factory=Shape)
+    size: Size | None = Field(None, description="Face to opposite face; a tetrahedron, face to tip.")
+    tolerance: Annotated[Length, Field(ge=0.0001, le=1)] = Field(
+        0.005, description="The greatest gap between a curved surface and its triangles."
+    )
+    edges: Edges = Field(default_factory=Edges)
+    marks: Marks = Field(default_factory=Marks)
+    faces: Annotated[tuple[Face, ...], BeforeValidator(face_list)] = ()
+    arrangement: Annotated[Literal["opposite", "as-listed", "spindown", "balanced"], Keyword] = "opposite"
+    material: Material = Field(default_factory=Material)
+    colour: Colour | None = None
+    copies: Annotated[int, Field(ge=1, le=1000)] = Field(1, description="How many go on the plates.")
+    balance: Annotated[Literal["none", "marks", "cavity", "auto"], Keyword] = "none"
+    cavities: Annotated[tuple[Cavity, ...], Field(max_length=50)] = ()
+    weights: Annotated[tuple[Annotated[Exact, Field(ge=0)], ...], Listed] | None = Field(
+        None, description="The chance of each face, in the order listed and in any proportion."
+    )
+    weighting: Annotated[Literal["auto", "shape", "cavity", "ball", "labels", "none"], Keyword] = Field(
+        "auto", description="How the weights are reached. With none, the dimensions already reach them."
+    )
+    origin: _Origin = Origin()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _usual_numbering(cls, keys: Any) -> Any:
+        if not isinstance(keys, dict) or "faces" in keys:
+            return keys
+        try:
+            shape = Shape.model_validate(keys.get("shape", {}))
+        except ValueError:
+            return keys  # the shape's own validation reports it
+        if shape.count is None:
+            return keys
+        return {**keys, "faces": "00..90 by 10" if shape.type == "d00" else f"1..{shape.count}"}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not self.faces:
+            raise mistake("it has no faces.", "Add `faces: 1..6`, or a shape with a count such as d20.")
+        sides = [face.side for face in self.faces if face.side]
+        if sides and (sorted(sides) != sorted(SIDES) or len(self.faces) != len(SIDES)):
+            missing = ", ".join(side for side in SIDES if side not in sides) or "none"
+            raise mistake(
+                f"named faces must name all six faces once (missing: {missing}).",
+                'Give each a label, or "" to leave it blank.',
+            )
+        if self.weights is not None and len(self.weights) != len(self.faces):
+            raise mistake(
+                f"there are {len(self.weights)} weights for {len(self.faces)} faces.",
+                "Give one weight for each face, with a point and not a decimal comma in each.",
+            )
+        if self.weights is not None and not any(self.weights):
+            raise mistake("every weight is zero.", "Give at least one face a chance.")
+        return self
+
+    def where(self, *keys: str | int) -> str:
+        """The start of an error about this die, at the line of the given key."""
+        place = self.origin.where(*keys)
+        return f'{place}: die "{self.name}"' if place else f'die "{self.name}"'
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with these keys replaced, validated as a layout would be."""
+        keys = {name: getattr(self, name) for name in self.model_fields_set}
+        return self.model_validate(keys | changes)
+
+
+class Design(Section):
+    """A set of dice."""
+
+    version: Literal[1] = 1
+    name: Name = "dice"
+    description: str = ""
+    credit: str = Field("", description="Who found or designed the set.")
+    dice: Annotated[tuple[Die, ...], Field(min_length=1, max_length=MAX_DICE)]
+    claims: Claims = Field(default_factory=Claims)
+    origin: _Origin = Origin()

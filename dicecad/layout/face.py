@@ -1,0 +1,92 @@
+"""One entry of a die's `faces`: a label, its value, and how it is marked."""
+
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import Field
+
+from dicecad.errors import suggest
+from dicecad.layout.section import Section
+from dicecad.layout.values import (
+    MAX_FACES,
+    Degrees,
+    Exact,
+    Keyword,
+    Length,
+    Listed,
+    Share,
+    expand,
+    items,
+    mistake,
+    number_in,
+)
+
+Side = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
+SIDES: tuple[Side, ...] = get_args(Side)
+MarkStyle = Annotated[Literal["auto", "pips", "text", "braille", "none"], Keyword]
+MarkLength = Annotated[Length, Field(ge=0.05, le=100)]
+_Coordinate = Annotated[Length, Field(ge=-500, le=500)]
+Point = Annotated[tuple[_Coordinate, _Coordinate], Listed]
+
+
+class Face(Section):
+    """A label. What is left out here comes from the die's `marks`."""
+
+    shorthand = "text"
+
+    text: Annotated[str, Field(max_length=100)] | None = Field(None, description="The label, as typed.")
+    value: Exact | None = Field(None, description="What it counts for. Default: the number in the text.")
+    svg: Path | None = Field(None, description="A drawing to engrave, relative to the layout file.")
+    pips: Annotated[tuple[Point, ...], Field(max_length=100)] | None = Field(
+        None, description="Pip centres [x, y] in mm from the middle of the face."
+    )
+    side: Annotated[Side, Keyword] | None = Field(None, description="Which face of a cube or cuboid.")
+    style: MarkStyle | None = None
+    font: str | None = None
+    rotate: Degrees = Field(0.0, description="Degrees anticlockwise.")
+    scale: Annotated[Share, Field(ge=0.05, le=10)] = Field(1.0, description="Times the fitted size.")
+    offset: Point = Field((0.0, 0.0), description="[right, up] in mm.")
+    depth: MarkLength | None = None
+    radius: MarkLength | None = Field(None, description="The rim radius of this face's pips.")
+
+    @property
+    def label(self) -> str:
+        """What is read when this face comes up. Empty for a blank face."""
+        if self.text is not None:
+            return self.text
+        if self.svg is not None:
+            return self.svg.stem
+        return "" if self.number is None else str(self.number)
+
+    @property
+    def number(self) -> Fraction | None:
+        """What the face counts for, or None for a word or symbol without a `value`."""
+        if self.value is not None:
+            return self.value
+        if self.text is not None:
+            return number_in(self.text)
+        return None if self.pips is None else Fraction(len(self.pips))
+
+
+def face_list(value: object) -> object:
+    """`faces` in any of its forms (a list, one line, ranges, a cube's sides) as a flat list."""
+    if isinstance(value, dict):
+        return [_on_side(str(side), face) for side, face in value.items()]
+    listed = items(str(value) if isinstance(value, int) else value)
+    if not isinstance(listed, list | tuple):
+        return listed
+    faces: list[Any] = []
+    for face in listed:
+        ranged = expand(face) if isinstance(face, str) and not getattr(face, "quoted", False) else None
+        faces += ranged or ["" if face is None else face]
+        if len(faces) > MAX_FACES:
+            raise mistake(f"there are more than the limit of {MAX_FACES:,} faces.", "List fewer.")
+    return faces
+
+
+def _on_side(side: str, face: object) -> dict[str, object]:
+    if side not in SIDES:
+        raise mistake(f'"{side}" is not a face of a cube.', suggest(side, SIDES))
+    keys = face if isinstance(face, dict) else {"text": "" if face is None else face}
+    return {**keys, "side": side}

@@ -1,0 +1,112 @@
+"""The small notations of a layout as people type them: lengths, shares, keywords, lists and ranges."""
+
+import re
+from fractions import Fraction
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
+from pydantic_core import PydanticCustomError
+
+MAX_FACES = 200_000  # in one die; the largest die of a constructed eight-player set is far below it
+
+_MM_PER_UNIT = {"": 1.0, "mm": 1.0, "cm": 10.0, "um": 0.001, "µm": 0.001, "μm": 0.001}
+_MM_PER_UNIT |= dict.fromkeys(("in", "inch", "inches", '"', "″"), 25.4)
+# Digits and exponent are bounded, so that no label can ask for a number of a million digits.
+_DECIMAL = r"[+-]?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:e[+-]?\d{1,2})?"
+_NUMBER = re.compile(rf"[+-]?\d{{1,30}}/0{{0,30}}[1-9]\d{{0,30}}|{_DECIMAL}", re.IGNORECASE)
+_MEASURE = re.compile(rf"({_NUMBER.pattern})\s*([^\d\s.,]*)", re.IGNORECASE)
+_RANGE = re.compile(r"([+-]?\d{1,15}) ?(?:\.\.\.?|…) ?([+-]?\d{1,15})(?: ?(?:by|step) ?(\d{1,15}))?", re.I)
+_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+\s*\D*")
+
+
+def mistake(what: str, remedy: str) -> PydanticCustomError:
+    """What a validator raises. The reader adds the file and the line."""
+    return PydanticCustomError("dicecad", "{what}", {"what": what, "remedy": remedy})
+
+
+def decimal_comma(text: str) -> PydanticCustomError:
+    return mistake(f'"{text}" has a decimal comma.', f"Write {text.replace(',', '.')}, with a point.")
+
+
+def number_in(text: str) -> Fraction | None:
+    """The exact number that a label such as 6., 010, −1, 1/2 or 1e3 stands for, if any."""
+    text = text.strip().replace("−", "-")
+    if text.isdecimal() and len(text) <= 30:
+        return Fraction(int(text))
+    return Fraction(text) if _NUMBER.fullmatch(text) else None
+
+
+def _measure(value: object, units: dict[str, float], example: str) -> Fraction:
+    text = str(value).strip().replace("−", "-")
+    if _DECIMAL_COMMA.fullmatch(text):
+        raise decimal_comma(text)
+    match = _MEASURE.fullmatch(text)
+    if not match or match[2].lower() not in units:
+        kind = "is not a finite number" if re.search("inf|nan|e[+]?\\d{3}", text, re.I) else "is not a number"
+        raise mistake(f'"{text[:40]}" {kind}.', f"Write a value such as {example}.")
+    return Fraction(match[1]) * Fraction(str(units[match[2].lower()]))
+
+
+def _real(units: dict[str, float], example: str) -> BeforeValidator:
+    def parse(value: object) -> float:
+        return float(_measure(value, units, example))
+
+    return BeforeValidator(parse)
+
+
+def _exact(value: object) -> Fraction:
+    return _measure(value, {"": 1, "%": 0.01}, "3, 0.25 or 3/16")
+
+
+def _plain(value: Fraction) -> int | float | str:
+    if value.denominator == 1:
+        return value.numerator
+    return float(value) if Fraction(str(float(value))) == value else str(value)
+
+
+def keyword(value: object) -> object:
+    """A keyword in any letter case, with hyphens, underscores or spaces."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return re.sub(r"[\s_]+", "-", value.strip().lower()) if isinstance(value, str) else value
+
+
+def items(value: object) -> object:
+    """A list, from a list or from one line of items parted by commas, semicolons or spaces."""
+    if not isinstance(value, str):
+        return value
+    text = value.strip()
+    if ";" in text:
+        parts = text.split(";")
+        if commas := [part.strip() for part in parts if _DECIMAL_COMMA.fullmatch(part.strip())]:
+            raise decimal_comma(commas[0])
+    elif "," in text:
+        parts = text.split(",")
+    else:
+        parts = [text] if _RANGE.fullmatch(text) else text.split()
+    return [part.strip() for part in parts if part.strip()]
+
+
+def expand(label: str) -> list[str] | None:
+    """The labels of a range such as 1..6, 6..1 or 00..90 by 10; None for any other label."""
+    match = _RANGE.fullmatch(label)
+    if not match:
+        return None
+    first, last, step = int(match[1]), int(match[2]), int(match[3] or 1)
+    if step == 0 or (last - first) % step:
+        raise mistake(f'steps of {step} never reach the end of "{label}".', "Mend the step or the end.")
+    numbers = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
+    if len(numbers) > MAX_FACES:
+        raise mistake(f'"{label}" is more than the limit of {MAX_FACES:,} faces.', "Use a shorter range.")
+    width = len(match[1]) if match[1].startswith("0") else 0
+    return [f"{number:0{width}d}" for number in numbers]
+
+
+_NUMERIC = WithJsonSchema({"type": ["number", "string"]})
+Length = Annotated[float, _real(_MM_PER_UNIT, "16, 16mm or 0.63in"), _NUMERIC]
+Share = Annotated[float, _real({"": 1, "%": 0.01}, "0.15 or 15%"), _NUMERIC]
+Degrees = Annotated[float, _real({"": 1, "°": 1, "deg": 1}, "90"), _NUMERIC]
+Number = Annotated[float, _real({"": 1}, "1.25"), _NUMERIC]
+Exact = Annotated[Fraction, BeforeValidator(_exact), PlainSerializer(_plain, return_type=Any), _NUMERIC]
+Keyword = BeforeValidator(keyword)
+Listed = BeforeValidator(items)

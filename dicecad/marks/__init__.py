@@ -1,0 +1,1 @@
+"""Pips, text, SVG and braille, fitted to their faces."""

@@ -1,0 +1,39 @@
+"""A label made ready to cut."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from dicecad.mesh import Floats, Mesh, Moments
+from dicecad.shapes.blank import Spot
+
+
+@dataclass(frozen=True, eq=False)
+class Relief:
+    """What a kind of mark makes of one label, in the frame of its spot."""
+
+    style: str  # pips, text, svg or braille
+    outline: tuple[Floats, ...]  # contours (n, 2) in the face's plane; holes run clockwise
+    depth_mm: float  # below the face, or above it if raised
+    tool: Mesh  # what is cut or added; it overshoots the face's plane, so no surfaces coincide
+    moments: Moments  # of the tool without its overshoot: exactly what the die loses or gains
+    raised: bool = False
+    radius_mm: float | None = None  # of pips
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """A relief on its spot."""
+
+    place: int  # index into the blank's places
+    spot: Spot
+    relief: Relief
+
+    @cached_property
+    def tool(self) -> Mesh:
+        """In the die's frame."""
+        return self.relief.tool.transformed(self.spot.frame.matrix)
+
+    @cached_property
+    def removed(self) -> Moments:
+        """What the mark takes from the blank, in the die's frame. Negative if it is raised."""
+        return self.relief.moments.transformed(self.spot.frame.matrix) * (-1 if self.relief.raised else 1)

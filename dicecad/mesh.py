@@ -1,0 +1,107 @@
+"""Triangle meshes as plain values, and the integrals over what they enclose."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from manifold3d import Manifold, Mesh64
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """∫1, ∫x and ∫xxᵀ over a region. They add, so a die is its blank less its marks.
+
+    Times a density they are moments of mass rather than of volume.
+    """
+
+    amount: float = 0.0
+    first: Floats = field(default_factory=lambda: np.zeros(3))
+    second: Floats = field(default_factory=lambda: np.zeros((3, 3)))
+
+    def __add__(self, other: "Moments") -> "Moments":
+        return Moments(self.amount + other.amount, self.first + other.first, self.second + other.second)
+
+    def __sub__(self, other: "Moments") -> "Moments":
+        return self + other * -1.0
+
+    def __mul__(self, factor: float) -> "Moments":
+        return Moments(self.amount * factor, self.first * factor, self.second * factor)
+
+    @property
+    def centre(self) -> Floats:
+        return self.first / self.amount
+
+    @property
+    def inertia(self) -> Floats:
+        """The inertia tensor (3, 3) about the centre."""
+        spread = self.second - np.outer(self.first, self.centre)
+        return np.asarray(np.trace(spread) * np.eye(3) - spread)
+
+    def transformed(self, matrix: Floats) -> "Moments":
+        """The moments of the same amount after the affine map `matrix` (3, 4) has moved it."""
+        linear, shift = matrix[:, :3], matrix[:, 3]
+        first = linear @ self.first
+        mixed = np.outer(first, shift)
+        second = linear @ self.second @ linear.T + mixed + mixed.T + self.amount * np.outer(shift, shift)
+        return Moments(self.amount, first + self.amount * shift, second)
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """A closed surface: vertices (n, 3) in mm, and triangles (m, 3), anticlockwise from outside.
+
+    Unlike a `Manifold`, it can be pickled, and all its work is already done.
+    """
+
+    vertices: Floats
+    triangles: Ints
+
+    @classmethod
+    def of(cls, manifold: Manifold) -> Self:
+        mesh = manifold.to_mesh64()
+        return cls(np.array(mesh.vert_properties[:, :3]), mesh.tri_verts.astype(np.int64))
+
+    @classmethod
+    def joined(cls, meshes: Iterable["Mesh"]) -> Self:
+        """Several meshes (at least one) as one, with their triangles in sequence."""
+        parts = list(meshes)
+        starts = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
+        triangles = [part.triangles + start for part, start in zip(parts, starts, strict=True)]
+        return cls(np.concatenate([part.vertices for part in parts]), np.concatenate(triangles))
+
+    def manifold(self) -> Manifold:
+        vertices = np.ascontiguousarray(self.vertices, np.float64)
+        return Manifold(Mesh64(vertices, np.ascontiguousarray(self.triangles, np.uint64)))
+
+    def moved(self, shift: ArrayLike) -> "Mesh":
+        return Mesh(self.vertices + np.asarray(shift), self.triangles)
+
+    def transformed(self, matrix: Floats) -> "Mesh":
+        """The mesh after the affine map `matrix` (3, 4), which must not mirror."""
+        return Mesh(self.vertices @ matrix[:, :3].T + matrix[:, 3], self.triangles)
+
+    @property
+    def bounds(self) -> Floats:
+        """The least and the greatest corner (2, 3)."""
+        return np.array([self.vertices.min(axis=0), self.vertices.max(axis=0)])
+
+    @cached_property
+    def moments(self) -> Moments:
+        """Summed over the signed tetrahedra that join each triangle to the origin."""
+        a, b, c = self.vertices[self.triangles.T]
+        volumes = np.einsum("ij,ij->i", a, np.cross(b, c)) / 6
+        total = a + b + c
+        second = sum((point.T * volumes) @ point for point in (a, b, c, total)) / 20
+        return Moments(float(volumes.sum()), volumes @ total / 4, np.asarray(second))
+
+
+def unit(vectors: ArrayLike) -> Floats:
+    """Vectors (..., k) scaled to length 1."""
+    array = np.asarray(vectors, dtype=float)
+    return np.asarray(array / np.linalg.norm(array, axis=-1, keepdims=True))

@@ -1,0 +1,1 @@
+"""Mass, resting chances, throws, and the statistics of real counts."""

@@ -1,0 +1,1 @@
+"""Blanks: polyhedra, a frame for each face, edge styles, and which label goes where."""

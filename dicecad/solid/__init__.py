@@ -1,0 +1,1 @@
+"""The CSG: a blank and its marks to closed parts."""
