@@ -1,11 +1,64 @@
 """The `material` of a die: what it is made of and how the printer fills it."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
+from dicecad.errors import suggest
 from dicecad.layout.section import Section
-from dicecad.layout.values import Length, Number, Share
+from dicecad.layout.values import Keyword, Length, Number, Share, items, mistake
+
+# Typical values in g/cm³. Brands differ by a few per cent, which moves a die's weight but not its centre.
+DENSITIES = {
+    "pla": 1.24,
+    "petg": 1.27,
+    "abs": 1.04,
+    "asa": 1.07,
+    "tpu": 1.21,
+    "nylon": 1.14,
+    "pc": 1.2,
+    "resin": 1.18,
+    "acrylic": 1.19,
+    "aluminium": 2.7,
+    "steel": 7.85,
+    "brass": 8.5,
+}
+MAX_SHRINK = 0.25  # sintered metal loses about a fifth
+
+
+def _each_axis(value: object) -> object:
+    if isinstance(value, dict):
+        if strangers := [key for key in value if str(key).lower() not in ("x", "y", "z")]:
+            raise mistake(f'"{strangers[0]}" is not an axis.', "Use x, y and z.")
+        named = {str(key).lower(): share for key, share in value.items()}
+        return [named.get(axis, 0) for axis in "xyz"]
+    listed = items(value.replace(" %", "%")) if isinstance(value, str) else value
+    shares = list(listed) if isinstance(listed, list | tuple) else [listed]
+    if len(shares) not in (1, 3):
+        raise mistake(
+            f"the shrinkage has {len(shares)} values.",
+            "Give one, such as 0.5% (with a point, not a comma), or one for each of x, y and z.",
+        )
+    return shares * (3 // len(shares))
+
+
+def _modest(share: float) -> float:
+    if abs(share) > MAX_SHRINK:
+        raise mistake(
+            f"a shrinkage of {share:g} is {share:.0%} of the length, past the limit of {MAX_SHRINK:.0%}.",
+            "Write the share that is lost with a per cent sign, such as 0.5%.",
+        )
+    return share
+
+
+Density = Annotated[Number, Field(gt=0, le=25)]
+_Layers = Annotated[int, Field(ge=0, le=100)]
+_Lost = Annotated[Share, AfterValidator(_modest)]
+_Shrink = Annotated[
+    tuple[_Lost, _Lost, _Lost],
+    BeforeValidator(_each_axis),
+    WithJsonSchema({"type": ["number", "string", "array", "object"]}),
+]
 
 
 class Material(Section):
@@ -13,8 +66,42 @@ class Material(Section):
 
     shorthand = "name"
 
-    name: str = "pla"
-    density: Annotated[Number, Field(gt=0, le=25)] | None = None
-    infill: Annotated[Share, Field(ge=0, le=1)] | None = None
-    wall: Annotated[Length, Field(gt=0, le=50)] = 0.8
-    shrink: tuple[Share, Share, Share] = (0.0, 0.0, 0.0)
+    name: Annotated[str, Keyword] = Field(
+        "pla", description=f"One of {', '.join(DENSITIES)}; or any name, with a density."
+    )
+    density: Density | None = Field(None, description="In g/cm³. Default: from the name.")
+    infill: Annotated[Share, Field(ge=0, le=1)] | None = Field(
+        None, description="The share of the inside that a filament printer fills, such as 15%."
+    )
+    wall: Annotated[Length, Field(gt=0, le=50)] = Field(0.8, description="All the perimeters together.")
+    layer: Annotated[Length, Field(ge=0.04, le=2)] = Field(0.2, description="The layer height.")
+    top_layers: _Layers = Field(4, description="Solid layers under a surface that faces up.")
+    bottom_layers: _Layers = Field(4, description="Solid layers over a surface that faces down.")
+    inlay_density: Density | None = Field(None, description="Default: that of the body.")
+    paint_density: Density | None = Field(None, description="Of paint that fills the marks flush.")
+    shrink: _Shrink = Field(
+        (0.0, 0.0, 0.0), description="The share of its length that a print loses: one value, or x, y, z."
+    )
+
+    @model_validator(mode="after")
+    def _has_density(self) -> Self:
+        if self.density is None and self.name not in DENSITIES:
+            raise mistake(
+                f'the density of "{self.name[:40]}" is not known.',
+                f"{suggest(self.name, DENSITIES)} Or give it, as in `material: {{density: 1.24}}`.",
+            )
+        return self
+
+    @property
+    def density_g_cm3(self) -> float:
+        return self.density or DENSITIES[self.name]
+
+    @property
+    def is_resin(self) -> bool:
+        """Whether it is printed from a liquid, which a sealed void would trap."""
+        return "resin" in self.name
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether it is walls and skins round a lighter inside."""
+        return self.infill is not None and self.infill < 1
