@@ -102,6 +102,11 @@ def expand(label: str) -> list[str] | None:
     return [f"{number:0{width}d}" for number in numbers]
 
 
+def is_font_file(font: str) -> bool:
+    """Whether `font` is a path, as opposed to a family's name. A collection's path may end in #index."""
+    return bool(re.search(r"[/\\]|\.(ttf|otf|ttc|otc|woff2?)(#\d+)?$", font, re.IGNORECASE))
+
+
 _NUMERIC = WithJsonSchema({"type": ["number", "string"]})
 Length = Annotated[float, _real(_MM_PER_UNIT, "16, 16mm or 0.63in"), _NUMERIC]
 Share = Annotated[float, _real({"": 1, "%": 0.01}, "0.15 or 15%"), _NUMERIC]

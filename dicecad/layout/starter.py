@@ -1,0 +1,41 @@
+"""The commented layout that `dicecad new` starts from."""
+
+from pathlib import Path
+
+from dicecad.errors import InputError
+from dicecad.files import write_bytes
+
+STARTER = """\
+# Build this with `dicecad build FILE`. Lengths are millimetres.
+version: 1
+
+defaults:                   # keys for every die below
+  edges: {style: round}     # sharp | chamfer | round | cylinder | ball; may take a radius
+  marks: {depth: 0.8}       # also: style (pips | text | braille), font, inlay
+  material: pla             # for a sparse print: {name: pla, infill: 15%}
+  balance: none             # auto moves the centre of mass to the centre
+
+dice:
+  - name: low               # the file is output/<layout>/low.stl
+    size: 16
+    faces: [1, 2, 2, 3, 3, 4]
+
+  - name: high
+    size: 16
+    faces: [1, 3, 4, 5, 6, 8]
+
+  # - name: hero
+  #   shape: d20            # `dicecad list` shows the shapes
+  #   faces: [1..19, "★"]
+
+claims:                     # proved before every build; change or remove them with the faces
+  sums_like: 2d6
+"""
+
+
+def write_starter(path: Path) -> Path:
+    """Save the starter under a name that is not yet taken, adding .yaml if it has no suffix."""
+    path = path if path.suffix else Path(f"{path}.yaml")
+    if path.exists():
+        raise InputError("this file already exists.", "Choose another name, or delete it first.", str(path))
+    return write_bytes(path, STARTER.encode())

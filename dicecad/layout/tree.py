@@ -1,0 +1,157 @@
+"""YAML text to dicts, lists and strings that remember their lines.
+
+Every scalar stays the text that was typed, so `010`, `no` and `1e3` reach a die unchanged.
+"""
+
+import re
+import warnings
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+from ruamel.yaml.reader import ReaderError
+
+from dicecad.errors import InputError, Problem
+
+MAX_DEPTH = 20  # the deepest real value, a pip's coordinate, lies at depth 7
+MAX_VALUES = 1_000_000  # with every alias written out
+
+_OTHER_SPELLINGS = {"color": "colour", "center": "centre", "rotation": "rotate"}
+
+
+class Text(str):
+    line = 0
+    quoted = False
+
+
+class Items(list[Any]):
+    line = 0
+
+
+class Keys(dict[str, Any]):
+    line = 0
+    anchored = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: dict[str, int] = {}
+
+    def put(self, key: str, value: Any, line: int) -> None:
+        self[key] = value
+        self.lines[key] = line
+
+
+def key_name(typed: str) -> str:
+    """A key in its usual spelling. The sign of a side such as -z is kept."""
+    key = re.sub(r"(?<=[a-z])[- ](?=[a-z])", "_", typed.strip().lower().replace("−", "-"))
+    return _OTHER_SPELLINGS.get(key, key)
+
+
+def parse(source: bytes | str, file: str) -> tuple[Any, list[Problem]]:
+    """The document's tree, and its repeated keys. Broken YAML raises."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # reusing an anchor's name is legal
+            documents = list(YAML(typ="safe", pure=True).compose_all(source))
+    except RecursionError:
+        raise _too_deep(file) from None
+    except ReaderError as error:
+        raise InputError(
+            f"the file is not UTF-8 or UTF-16 text (see byte {error.position}).", "Save it as UTF-8.", file
+        ) from None
+    except MarkedYAMLError as error:
+        raise _syntax_error(error, file) from None
+    except (YAMLError, ValueError, AssertionError, OverflowError) as error:  # bad escapes and directives
+        raise InputError(f"this is not valid YAML: {error}.", "Mend or remove that text.", file) from None
+    documents = [document for document in documents if document.value != ""]
+    if len(documents) > 1:
+        where = f"{file}:{documents[1].start_mark.line + 1}"
+        raise InputError("a second document starts here.", "Keep one layout in each file.", where)
+    builder = _Builder(file)
+    return (builder.build(documents[0], 0) if documents else None), builder.problems
+
+
+def _too_deep(where: str) -> InputError:
+    return InputError(
+        f"values are nested deeper than the limit of {MAX_DEPTH}.",
+        "Flatten them, and let no alias refer to itself.",
+        where,
+    )
+
+
+def _syntax_error(error: MarkedYAMLError, file: str) -> InputError:
+    mark = error.problem_mark or error.context_mark
+    where = f"{file}:{mark.line + 1}" if mark else file
+    if "'\\t'" in (error.problem or ""):
+        return InputError("there is a tab here, which YAML does not allow.", "Use spaces, not tabs.", where)
+    context = ""
+    if error.context and error.context_mark:
+        context = f" ({error.context} from line {error.context_mark.line + 1})"
+    return InputError(
+        f"this is not valid YAML: {error.problem}{context}.",
+        "Check the indentation, the brackets and the space after each colon. Put symbols in quotes.",
+        where,
+    )
+
+
+class _Builder:
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.problems: list[Problem] = []
+        self.sizes: dict[int, int] = {}
+
+    def build(self, node: Node, depth: int) -> Any:
+        if self.size(node, depth) > MAX_VALUES:
+            raise InputError(
+                f"with its aliases written out, the layout has more than the limit of {MAX_VALUES:,} values.",
+                "Use fewer aliases, or split the layout.",
+                f"{self.file}:{node.start_mark.line + 1}",
+            )
+        built: Text | Items | Keys
+        if isinstance(node, ScalarNode):
+            if node.value == "" and not node.style:
+                return None
+            built = Text(node.value)
+            built.quoted = bool(node.style)
+        elif isinstance(node, MappingNode):
+            built = self.mapping(node, depth)
+        else:
+            built = Items(self.build(item, depth + 1) for item in node.value)
+        built.line = node.start_mark.line + 1
+        return built
+
+    def size(self, node: Node, depth: int) -> int:
+        """How many values the node expands to, found without expanding it."""
+        if depth > MAX_DEPTH:
+            raise _too_deep(f"{self.file}:{node.start_mark.line + 1}")
+        if isinstance(node, ScalarNode):
+            return 1 + len(node.value) // 10  # a long line may itself be a list
+        if id(node) not in self.sizes:
+            pairs = isinstance(node, MappingNode)
+            children = [child for pair in node.value for child in pair] if pairs else node.value
+            self.sizes[id(node)] = 1 + sum(self.size(child, depth + 1) for child in children)
+        return self.sizes[id(node)]
+
+    def mapping(self, node: MappingNode, depth: int) -> Keys:
+        keys, inherited = Keys(), []
+        keys.anchored = node.anchor is not None
+        for key_node, value_node in node.value:
+            line = key_node.start_mark.line + 1
+            where = f"{self.file}:{line}"
+            if not isinstance(key_node, ScalarNode):
+                raise InputError("a list or mapping stands where a key should.", "Write `key: value`.", where)
+            key, value = key_name(key_node.value), self.build(value_node, depth + 1)
+            if key == "<<":
+                inherited += value if isinstance(value, list) else [value]
+            elif key in keys:
+                what = f'the key "{key}" is repeated; it is also on line {keys.lines[key]}.'
+                self.problems.append(Problem(what, 'Keep one, or start a new die with "- ".', where))
+            else:
+                keys.put(key, value, line)
+        for parent in inherited:
+            if not isinstance(parent, Keys):
+                where = f"{self.file}:{node.start_mark.line + 1}"
+                raise InputError("`<<` needs a mapping to merge.", "Write `<<: *anchor`.", where)
+            for key in [key for key in parent if key not in keys]:
+                keys.put(key, parent[key], parent.lines[key])
+        return keys

@@ -1,0 +1,134 @@
+"""A tree of typed text to a validated section, with each complaint put in the user's terms."""
+
+import re
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from dicecad.errors import Problem, suggest
+from dicecad.layout.design import Origin
+from dicecad.layout.face import SIDES, Face
+from dicecad.layout.merge import keys_of
+from dicecad.layout.section import Section
+from dicecad.layout.tree import Keys
+from dicecad.layout.values import is_font_file
+
+S = TypeVar("S", bound=Section)
+KeyPath = tuple[str | int, ...]
+
+_BOUNDS = {
+    "greater_than": ("small", "more than", "gt"),
+    "greater_than_equal": ("small", "at least", "ge"),
+    "less_than": ("large", "less than", "lt"),
+    "less_than_equal": ("large", "at most", "le"),
+}
+_EXPECTED = {
+    "int": "a whole number",
+    "bool": "true or false",
+    "string": "one line of text",
+    "path": "a file name",
+    "tuple": "a list such as [1, 2, 3]",
+    "model": "a mapping of `key: value` lines",
+    "dict": "a mapping of `key: value` lines",
+}
+
+
+class Validator:
+    """Validates one section of a file, such as a die, and gathers all that is wrong with it."""
+
+    def __init__(self, file: str, folder: Path, subject: str = "") -> None:
+        self.file, self.folder, self.subject = file, folder, subject
+        self.lines: dict[KeyPath, int] = {}
+        self.problems: list[Problem] = []
+
+    def validate(self, model: type[S], tree: Keys, **given: Any) -> S | None:
+        self.lines[()] = tree.line
+        plain = self._plain(tree, model, ())
+        try:
+            return model.model_validate(plain | given | {"origin": Origin(self.file, self.lines)})
+        except ValidationError as error:
+            for details in error.errors(include_url=False):
+                self._complain(details["loc"], *_explain(details))
+            return None
+
+    def _complain(self, path: KeyPath, what: str, remedy: str) -> None:
+        where = Origin(self.file, self.lines).where(*path)
+        if self.lines.get(path) == 0 and path:
+            where += " (with --set)"
+        self.problems.append(Problem(what, remedy, f"{where}: {self.subject}" if self.subject else where))
+
+    def _plain(self, tree: Any, model: type[Section] | None, path: KeyPath) -> Any:
+        """The tree less its unknown and empty keys, with its files found and its lines noted."""
+        if isinstance(tree, list):
+            for index, item in enumerate(tree):
+                if getattr(item, "line", 0) not in (0, self.lines.get(path)):
+                    self.lines[(*path, index)] = item.line
+            return [self._plain(item, model, (*path, index)) for index, item in enumerate(tree)]
+        if not isinstance(tree, Keys) or model is None:
+            return tree
+        if model is Face and path[-1] == "faces":  # a cube's faces by name
+            self.lines |= {(*path, index): tree.lines[side] for index, side in enumerate(tree)}
+            return {side: self._plain(tree[side], model, (*path, i)) for i, side in enumerate(tree)}
+        plain, previous = {}, None
+        for key, value in tree.items():
+            self.lines[(*path, key)] = tree.lines[key]
+            if key not in keys_of(model):
+                self._complain((*path, key), *_unknown_key(key, value, previous, model))
+            elif value is None and key == "colour":
+                self._complain((*path, key), "colour is empty.", 'A # starts a comment: write "#008080".')
+            elif isinstance(value, str) and (key == "svg" or (key == "font" and is_font_file(value))):
+                plain[key] = str(self.folder / _home(value.replace("\\", "/")))
+            elif not _is_null(key, value):
+                plain[key] = self._plain(value, keys_of(model)[key], (*path, key))
+            previous = value
+        return plain
+
+
+def _home(path: str) -> Path:
+    return Path.home() / path[2:] if path.startswith("~/") else Path(path)
+
+
+def _is_null(key: str, value: Any) -> bool:
+    spelt_out = key not in ("text", "name") and value in ("null", "~") and not getattr(value, "quoted", False)
+    return value is None or spelt_out
+
+
+def _unknown_key(key: str, value: Any, previous: Any, model: type[Section]) -> tuple[str, str]:
+    if value is None and key[:1].isdigit() and isinstance(previous, str):
+        return (
+            f'"{previous},{key}" has a decimal comma, or is a list without brackets.',
+            f"Write {previous}.{key} with a point, or put the list in [ ].",
+        )
+    if value is None and ":" in key:
+        return f'"{key}" has no space after its colon.', f"Write {key.replace(':', ': ', 1)}."
+    if key in SIDES:
+        return f'"{key}" is not a key here.', "Indent it under `faces:`."
+    homes = [home for home, section in keys_of(model).items() if section and key in keys_of(section)]
+    if homes:
+        return f'"{key}" is not a key here.', f"Put it under {' or '.join(f'`{home}`' for home in homes)}."
+    known = [*keys_of(model), *(["defaults"] if "dice" in keys_of(model) else [])]
+    return f'"{key}" is not a known key.', suggest(key, known)
+
+
+def _explain(details: ErrorDetails) -> tuple[str, str]:
+    kind, context, path = details["type"], details.get("ctx", {}), details["loc"]
+    key = ".".join(f"#{part + 1}" if isinstance(part, int) else part for part in path).replace(".#", " #")
+    typed = details["input"]
+    typed = f"{typed:g}" if isinstance(typed, float) else str(typed)[:40]
+    if kind == "dicecad":
+        return (f"{key}: " if key else "") + context["what"], context["remedy"]
+    if kind in _BOUNDS:
+        size, relation, bound = _BOUNDS[kind]
+        return f"{key} is {typed}, which is too {size}.", f"Make it {relation} {context[bound]}."
+    if kind == "literal_error":
+        return f'{key} cannot be "{typed}".', suggest(typed, re.findall(r"'([^']*)'", context["expected"]))
+    if kind == "missing":
+        return f"{key} is missing.", "Add it."
+    if kind in ("too_long", "string_too_long"):
+        remedy = f"The limit is {context['max_length']}."
+        return f"{key} is too long.", remedy + " Write decimals with a point." * (kind == "too_long")
+    if expected := _EXPECTED.get(kind.split("_")[0]):
+        return f"{key} is not {expected}.", f"Write {expected}; `dicecad new` shows an example."
+    return f"{key}: {details['msg']}.", "`dicecad new` shows an example."

@@ -1,0 +1,94 @@
+"""A design back to a layout that loads as the same design."""
+
+import io
+import os
+import re
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+from dicecad.files import write_bytes
+from dicecad.layout.design import FORMAT_VERSION, Design, Die
+from dicecad.layout.merge import keys_of
+from dicecad.layout.values import is_font_file
+
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_LONG_LIST = 20  # beyond this many faces, runs are folded into ranges
+
+
+def dump(design: Design, folder: Path | None = None) -> str:
+    """The layout's text. Its paths are relative to `folder`, or absolute without one."""
+    keys = design.model_dump(mode="json", exclude_defaults=True)
+    dice = [_die(die, plain, folder) for die, plain in zip(design.dice, keys.pop("dice"), strict=True)]
+    claims = {"claims": _flow(keys.pop("claims"), folder)} if "claims" in keys else {}
+    yaml, text = YAML(), io.StringIO()
+    yaml.width = 1_000_000
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    head = {key: _flow(value, folder) for key, value in {"name": design.name, **keys}.items()}
+    yaml.dump({"version": FORMAT_VERSION, **head, **claims, "dice": dice}, text)
+    return text.getvalue()
+
+
+def save(design: Design, path: str | Path) -> Path:
+    """Write the design as a layout file, whole or not at all."""
+    path = Path(path)
+    return write_bytes(path, dump(design, path.parent).encode())
+
+
+def _die(die: Die, plain: dict[str, Any], folder: Path | None) -> dict[str, Any]:
+    keys: dict[str, Any] = {}
+    for key, value in {"name": die.name, **plain}.items():
+        section = keys_of(Die)[key]
+        if key == "faces":
+            keys[key] = _faces(value, folder)
+        elif section and isinstance(value, dict) and list(value) == [section.shorthand]:
+            keys[key] = value[section.shorthand]
+        else:
+            keys[key] = _flow(value, folder)
+    return keys
+
+
+def _faces(faces: list[dict[str, Any]], folder: Path | None) -> Any:
+    if any(list(face) != ["text"] for face in faces):
+        return [_flow(face, folder) for face in faces]
+    labels = [face["text"] for face in faces]
+    if len(labels) <= _LONG_LIST or not all(map(_WHOLE.fullmatch, labels)):
+        return _flow(labels, folder)
+    runs = [
+        [label for _, label in run]
+        for _, run in groupby(enumerate(labels), key=lambda pair: int(pair[1]) - pair[0])
+    ]
+    return ", ".join(f"{run[0]}..{run[-1]}" if len(run) > 2 else ", ".join(run) for run in runs)
+
+
+def _flow(value: Any, folder: Path | None, key: str = "") -> Any:
+    """The value as YAML on one line."""
+    collection: CommentedMap | CommentedSeq
+    if isinstance(value, dict):
+        collection = CommentedMap({name: _flow(item, folder, name) for name, item in value.items()})
+    elif isinstance(value, list):
+        collection = CommentedSeq(_flow(item, folder) for item in value)
+    else:
+        return _scalar(value, folder, key)
+    collection.fa.set_flow_style()
+    return collection
+
+
+def _scalar(value: Any, folder: Path | None, key: str) -> Any:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    if not isinstance(value, str):
+        return value
+    if key == "svg" or (key == "font" and is_font_file(value)):
+        path = Path(value).absolute()
+        with suppress(ValueError):  # on another drive it has no relative path
+            path = Path(os.path.relpath(path.resolve(), folder.resolve())) if folder else path
+        return path.as_posix() if key == "svg" or is_font_file(str(path)) else f"./{path}"
+    if _WHOLE.fullmatch(value):
+        return int(value)
+    return DoubleQuotedScalarString(value) if re.search(r"\.\.|…|^\W*$|^[-?:]", value) else value
