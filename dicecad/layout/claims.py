@@ -1,17 +1,91 @@
 """The `claims` of a layout: what the set promises, to be proved before it is built."""
 
-from typing import Annotated, Literal
+from fractions import Fraction
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
-from pydantic import Field
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidatorFunctionWrapHandler,
+    WithJsonSchema,
+    WrapSerializer,
+    WrapValidator,
+)
 
+from dicecad.errors import InputError, suggest
 from dicecad.layout.section import Section
-from dicecad.layout.values import Exact, Keyword
+from dicecad.layout.values import Exact, keyword, mistake
+
+FairnessKind = Literal["go-first-fair", "place-fair", "permutation-fair"]
+FAIRNESS_KINDS: tuple[FairnessKind, ...] = get_args(FairnessKind)
+
+_SWITCHES = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off", "none"), False)
+
+
+def _notation(text: str) -> str:
+    from dicecad.odds.notation import parse
+
+    try:
+        parse(text)
+    except InputError as error:
+        raise mistake(error.problems[0].what, error.problems[0].remedy) from None
+    return text.strip()
+
+
+def _unless_off(value: object) -> object:
+    return None if _SWITCHES.get(str(keyword(value))) is False else value
+
+
+def _fairness(value: object) -> object:
+    word = str(keyword(value))
+    if _unless_off(value) is None:
+        return None
+    if word in _SWITCHES or word == "fair":
+        return FAIRNESS_KINDS[0]
+    stem = word.replace("-", "").removesuffix("fair")
+    for kind in FAIRNESS_KINDS:
+        if stem == kind.replace("-", "").removesuffix("fair"):
+            return kind
+    raise mistake(f'"{word[:40]}" is not a kind of fairness.', suggest(word, FAIRNESS_KINDS))
+
+
+def _or_true(value: object, as_number: ValidatorFunctionWrapHandler) -> object:
+    return True if _SWITCHES.get(str(keyword(value))) else as_number(_unless_off(value))
+
+
+def _keep_true(value: object, as_number: SerializerFunctionWrapHandler) -> object:
+    return True if value is True else as_number(value)
+
+
+# A union of Exact and bool would report each mistake twice, and would take 1 for true.
+if TYPE_CHECKING:
+    SumOrTrue = Fraction | Literal[True] | None
+else:
+    SumOrTrue = Annotated[
+        Exact | None,
+        WrapValidator(_or_true),
+        WrapSerializer(_keep_true),
+        WithJsonSchema({"type": ["number", "string", "boolean", "null"]}),
+    ]
 
 
 class Claims(Section):
     """What the set promises. `odds` proves each claim, and a false one stops a build."""
 
-    sums_like: str | None = Field(None, description="Dice whose sums the set matches, such as 2d6.")
-    go_first: Annotated[Literal["go-first-fair", "place-fair", "permutation-fair"], Keyword] | None = None
-    intransitive: bool | None = None
-    opposite_sum: Exact | None = None
+    sums_like: Annotated[Annotated[str, AfterValidator(_notation)] | None, BeforeValidator(_unless_off)] = (
+        Field(None, description="Dice whose sums the set matches, such as 2d6, d4+d8 or 2d6-1.")
+    )
+    go_first: Annotated[FairnessKind | None, BeforeValidator(_fairness)] = Field(
+        None, description="How fairly the whole set decides the order of play, with no ties."
+    )
+    intransitive: bool | None = Field(
+        None, description="Each die lies on a cycle of dice that beat the next."
+    )
+    opposite_sum: SumOrTrue = Field(
+        None, description="What opposite faces add up to; or true, if each die has a sum of its own."
+    )
+    flat_sum: Annotated[Annotated[Exact, Field(ge=0)] | None, BeforeValidator(_unless_off)] = Field(
+        None, description="The most that the variance of the sums' chances may be."
+    )

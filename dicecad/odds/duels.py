@@ -1,0 +1,97 @@
+"""Who beats whom, and the cycles that this makes."""
+
+from bisect import bisect_left, bisect_right
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import accumulate, combinations
+
+from dicecad.odds.roll import Roll, TooLargeError
+
+MAX_DUELLISTS = 200  # 19,900 pairs
+MAX_COMPARISONS = 20_000_000  # of a value with another die: a few seconds
+TOUR_STEPS = 100_000  # a cycle through all dice is NP-hard to find, so the search for one is cut short
+
+Cycle = tuple[int, ...]  # each die beats the next, and the last beats the first
+
+
+@dataclass(frozen=True)
+class Duel:
+    """Two dice by their positions in the set. `first` wins at least as often as it loses."""
+
+    first: int
+    second: int
+    win: Fraction
+    lose: Fraction
+
+    @property
+    def tie(self) -> Fraction:
+        return 1 - self.win - self.lose
+
+    @property
+    def margin(self) -> Fraction:
+        return self.win - self.lose
+
+
+def duels(rolls: Sequence[Roll]) -> tuple[Duel, ...]:
+    """Every pair of dice, the higher roll winning."""
+    if len(rolls) > MAX_DUELLISTS:
+        raise TooLargeError(f"there are more than the limit of {MAX_DUELLISTS} dice.", "Use fewer dice.")
+    if sum(len(die.values) for die in rolls) * (len(rolls) - 1) // 2 > MAX_COMPARISONS:
+        raise TooLargeError(
+            f"the pairs need more than the limit of {MAX_COMPARISONS:,} comparisons.", "Use fewer dice."
+        )
+    below = [[0, *accumulate(die.ways)] for die in rolls]
+    found = []
+    for (i, one), (j, other) in combinations(enumerate(rolls), 2):
+        throws = one.total * other.total
+        wins, not_lost = (
+            sum(ways * below[j][rank(other.values, value)] for value, ways in one.outcomes())
+            for rank in (bisect_left, bisect_right)
+        )
+        win, lose = Fraction(wins, throws), Fraction(throws - not_lost, throws)
+        found.append(Duel(i, j, win, lose) if win >= lose else Duel(j, i, lose, win))
+    return tuple(found)
+
+
+def cycles(count: int, results: Iterable[Duel]) -> tuple[Cycle, ...]:
+    """A cycle through all `count` dice if one is found, then a shortest one through each die that has any."""
+    beaten: list[list[int]] = [[] for _ in range(count)]
+    for duel in results:
+        if duel.margin:
+            beaten[duel.first].append(duel.second)
+    shortest = [_shortest_cycle(die, beaten) for die in range(count)]
+    tour = _tour(beaten) if shortest and all(shortest) else ()
+    return tuple(dict.fromkeys(_from_lowest(cycle) for cycle in (tour, *shortest) if cycle))
+
+
+def _from_lowest(cycle: Cycle) -> Cycle:
+    start = cycle.index(min(cycle))
+    return cycle[start:] + cycle[:start]
+
+
+def _shortest_cycle(start: int, beaten: list[list[int]]) -> Cycle:
+    paths: deque[Cycle] = deque([(start,)])
+    seen = {start}
+    while paths:
+        path = paths.popleft()
+        for die in beaten[path[-1]]:
+            if die == start:
+                return path
+            if die not in seen:
+                seen.add(die)
+                paths.append((*path, die))
+    return ()
+
+
+def _tour(beaten: list[list[int]]) -> Cycle:
+    paths: list[Cycle] = [(0,)]
+    for _ in range(TOUR_STEPS // len(beaten)):
+        if not paths:
+            break
+        path = paths.pop()
+        if len(path) == len(beaten) and 0 in beaten[path[-1]]:
+            return path
+        paths += [(*path, die) for die in sorted(set(beaten[path[-1]]).difference(path), reverse=True)]
+    return ()

@@ -1,0 +1,125 @@
+"""Whether dice decide the order of play fairly, and the worst case when they do not.
+
+Among n dice, go-first-fair gives each a chance of 1/n to be highest; place-fair, of 1/n to take each
+place; permutation-fair gives each ordering 1/n!. A tie decides nothing, so it counts against them.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations
+from math import factorial, prod
+
+from dicecad.odds.orderings import Orderings, first_chances, place_chances
+from dicecad.odds.roll import Roll, Value
+
+
+@dataclass(frozen=True)
+class Tie:
+    """Two dice can roll the same value."""
+
+    dice: tuple[int, int]
+    value: Value
+
+
+@dataclass(frozen=True)
+class WrongPlace:
+    """The die and place (0 is first) whose chance is furthest from fair."""
+
+    die: int
+    place: int
+    chance: Fraction
+    fair: Fraction
+
+
+@dataclass(frozen=True)
+class WrongOrder:
+    """The ordering, highest first, whose chance is furthest from fair."""
+
+    order: tuple[int, ...]
+    chance: Fraction
+    fair: Fraction
+
+
+Flaw = Tie | WrongPlace | WrongOrder
+
+
+@dataclass(frozen=True)
+class Fairness:
+    """The worst case of each kind among some dice of a set. None means that they are fair in that way."""
+
+    dice: tuple[int, ...]
+    go_first: Flaw | None = None
+    place: Flaw | None = None
+    permutation: Flaw | None = None
+
+
+def find_tie(rolls: Sequence[Roll], subset: Iterable[int]) -> Tie | None:
+    """The highest value that two of these dice share."""
+    owners: dict[Value, int] = {}
+    ties = {
+        value: (owners[value], die)
+        for die in subset
+        for value in rolls[die].values
+        if owners.setdefault(value, die) != die
+    }
+    return Tie(ties[max(ties)], max(ties)) if ties else None
+
+
+def go_first_flaw(rolls: Sequence[Roll], subset: Sequence[int]) -> Flaw | None:
+    chances = first_chances([rolls[die] for die in subset])
+    if sum(chances) < 1:  # then the highest shared value can tie for first
+        return find_tie(rolls, subset)
+    return _worst_place(subset, [[chance] for chance in chances])
+
+
+def place_flaw(rolls: Sequence[Roll]) -> Flaw | None:
+    everyone = range(len(rolls))
+    return find_tie(rolls, everyone) or _worst_place(everyone, place_chances(rolls))
+
+
+def permutation_flaw(rolls: Sequence[Roll]) -> Flaw | None:
+    everyone = range(len(rolls))
+    return find_tie(rolls, everyone) or _worst_order(rolls, everyone, Orderings(rolls))
+
+
+def every_subset(rolls: Sequence[Roll]) -> tuple[Fairness, ...]:
+    """The whole set, then each subset of two or more dice from the largest down."""
+    orderings, everyone = Orderings(rolls), tuple(range(len(rolls)))
+    subsets = [subset for size in range(len(rolls) - 1, 1, -1) for subset in combinations(everyone, size)]
+    whole = _judge(rolls, everyone, orderings)
+    if whole.permutation is None:  # which carries over to every subset
+        return (whole, *map(Fairness, subsets))
+    return (whole, *(_judge(rolls, subset, orderings) for subset in subsets))
+
+
+def _judge(rolls: Sequence[Roll], subset: tuple[int, ...], orderings: Orderings) -> Fairness:
+    if tie := find_tie(rolls, subset):
+        return Fairness(subset, go_first_flaw(rolls, subset), tie, tie)
+    wrong_order = _worst_order(rolls, subset, orderings)
+    if wrong_order is None:
+        return Fairness(subset)
+    counts = {die: [0] * len(subset) for die in subset}
+    for order, ways in orderings.of(subset):
+        for place, die in enumerate(order):
+            counts[die][place] += ways
+    places = [[Fraction(ways, sum(row)) for ways in row] for row in counts.values()]
+    firsts = [row[:1] for row in places]
+    return Fairness(subset, _worst_place(subset, firsts), _worst_place(subset, places), wrong_order)
+
+
+def _worst_place(subset: Sequence[int], chances: list[list[Fraction]]) -> WrongPlace | None:
+    fair = Fraction(1, len(subset))
+    cases = (
+        WrongPlace(die, place, chance, fair)
+        for die, row in zip(subset, chances, strict=True)
+        for place, chance in enumerate(row)
+    )
+    worst = max(cases, key=lambda case: abs(case.chance - fair))
+    return None if worst.chance == fair else worst
+
+
+def _worst_order(rolls: Sequence[Roll], subset: Sequence[int], orderings: Orderings) -> WrongOrder | None:
+    throws, orders = prod(rolls[die].total for die in subset), factorial(len(subset))
+    order, ways = max(orderings.of(subset), key=lambda case: abs(case[1] * orders - throws))
+    return None if ways * orders == throws else WrongOrder(order, Fraction(ways, throws), Fraction(1, orders))

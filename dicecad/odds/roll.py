@@ -1,0 +1,162 @@
+"""The outcomes of a die, or of a sum of dice, with whole-number weights."""
+
+import decimal
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from math import gcd, lcm, log10
+
+from dicecad.errors import InputError
+
+Value = int | Fraction
+
+MAX_SUMS = 1_000_000  # different totals; a table of them is about 60 MB of JSON
+MAX_THROW_DIGITS = 4000  # Python refuses to print a whole number of more than 4,300 digits
+MAX_TABLE_DIGITS = 30_000_000  # of all the counts in one table: a few seconds of arithmetic
+MAX_PAIRS = 10_000_000  # of values added one by one, where they are too scattered for a table
+
+
+class TooLargeError(InputError):
+    """An exact answer would take more than a stated limit."""
+
+
+@dataclass(frozen=True)
+class Roll:
+    """Rising values, and the number of ways (at least one) to roll each."""
+
+    values: tuple[Value, ...]
+    ways: tuple[int, ...]
+
+    @cached_property
+    def total(self) -> int:
+        return sum(self.ways)
+
+    @property
+    def mean(self) -> Fraction:
+        return Fraction(sum(value * ways for value, ways in self.outcomes()), self.total)
+
+    def outcomes(self) -> Iterable[tuple[Value, int]]:
+        return zip(self.values, self.ways, strict=True)
+
+    def chances(self) -> dict[Fraction, Fraction]:
+        return {Fraction(value): Fraction(ways, self.total) for value, ways in self.outcomes()}
+
+
+def roll(faces: Iterable[Value], weights: Iterable[Value] | None = None) -> Roll:
+    """A die from its faces, and their weights in any proportion if it is not fair."""
+    values = [_whole(face) for face in faces]
+    ways = [1] * len(values) if weights is None else whole_numbers(weights)
+    tally: dict[Value, int] = defaultdict(int)
+    for value, count in zip(values, ways, strict=True):
+        tally[value] += count
+    return _from_tally(tally)
+
+
+def whole_numbers(weights: Iterable[Value]) -> list[int]:
+    """The smallest whole numbers in the same proportion."""
+    shares = list(weights)
+    scale = 1
+    for share in shares:
+        scale = lcm(scale, share.denominator)
+        if log10(scale) > MAX_THROW_DIGITS:
+            raise TooLargeError(
+                f"the common denominator has more than the limit of {MAX_THROW_DIGITS:,} digits.",
+                "Write the fractions as decimals.",
+            )
+    scaled = [int(share * scale) for share in shares]
+    common = gcd(*scaled) or 1
+    return [number // common for number in scaled]
+
+
+def throw_digits(rolls: Iterable[Roll]) -> int:
+    """Enough digits for the number of equally likely throws of these dice together."""
+    digits = int(sum(log10(die.total) for die in rolls)) + 2
+    if digits > MAX_THROW_DIGITS:
+        raise TooLargeError(
+            f"the count of throws has more than the limit of {MAX_THROW_DIGITS:,} digits.", "Use fewer dice."
+        )
+    return digits
+
+
+def common_step(rolls: Iterable[Roll]) -> Value:
+    """The longest step that leads from each die's lowest value to all its others."""
+    rises = [value - die.values[0] for die in rolls for value in die.values[1:]]
+    return _whole(Fraction(rises[0], whole_numbers(rises)[0])) if rises else 1
+
+
+def coefficients(die: Roll, step: Value) -> list[int]:
+    """The generating polynomial: the ways to roll the lowest value, one step more, and so on."""
+    table = [0] * ((die.values[-1] - die.values[0]) // step + 1)
+    for value, ways in die.outcomes():
+        table[(value - die.values[0]) // step] = ways
+    return table
+
+
+def sum_of(rolls: Sequence[Roll]) -> Roll:
+    """The total of these dice (at least one), thrown together."""
+    digits, step = throw_digits(rolls), common_step(rolls)
+    span = sum((die.values[-1] - die.values[0]) // step for die in rolls) + 1
+    few_throws = sum(log10(len(die.values)) for die in rolls) < log10(span)
+    if few_throws or span > MAX_SUMS:
+        return _scattered_sum(rolls)
+    if span * digits > MAX_TABLE_DIGITS:
+        raise TooLargeError(
+            f"the table of sums has more than the limit of {MAX_TABLE_DIGITS:,} digits.", "Use fewer dice."
+        )
+    lowest = sum(die.values[0] for die in rolls)
+    table = _product([coefficients(die, step) for die in rolls], digits)
+    return _from_tally({_whole(lowest + index * step): ways for index, ways in enumerate(table)})
+
+
+def _product(polynomials: list[list[int]], digits: int) -> list[int]:
+    # Kronecker substitution: with x = 10^digits a polynomial is one long number, and `decimal`
+    # multiplies long numbers exactly by a number-theoretic transform, far faster than `int`.
+    exact = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX)
+    numbers = [
+        decimal.Decimal("".join([str(term).zfill(digits) for term in reversed(terms)]))
+        for terms in polynomials
+    ]
+    while len(numbers) > 1:
+        odd_one = numbers[len(numbers) // 2 * 2 :]
+        numbers = [*map(exact.multiply, numbers[::2], numbers[1::2]), *odd_one]
+    text = str(numbers[0])
+    return [int(text[max(end - digits, 0) : end]) for end in range(len(text), 0, -digits)]
+
+
+def _scattered_sum(rolls: Sequence[Roll]) -> Roll:
+    tally: dict[Value, int] = {0: 1}
+    pairs = 0
+    for die in rolls:
+        pairs += len(tally) * len(die.values)
+        if pairs > MAX_PAIRS:
+            raise TooLargeError(
+                f"adding these values takes more than the limit of {MAX_PAIRS:,} steps.",
+                "Use fewer dice, or values that lie closer together.",
+            )
+        before, tally = tally, defaultdict(int)
+        for value, ways in die.outcomes():
+            for total, count in before.items():
+                tally[total + value] += count * ways
+            if len(tally) > MAX_SUMS:
+                raise TooLargeError(
+                    f"there are more than the limit of {MAX_SUMS:,} different sums.", "Use fewer dice."
+                )
+    return _from_tally(tally)
+
+
+def unevenness(total: Roll, count: int) -> Fraction:
+    """The variance of the chances of `count` sums, among which are all that can be rolled."""
+    squares = Fraction(sum(ways * ways for ways in total.ways), total.total**2)
+    return (squares - Fraction(1, count)) / count
+
+
+def _whole(value: Value) -> Value:
+    # An int compares and hashes many times faster than the equal Fraction.
+    return value.numerator if value.denominator == 1 else value
+
+
+def _from_tally(tally: dict[Value, int]) -> Roll:
+    values = sorted(value for value, ways in tally.items() if ways)
+    return Roll(tuple(values), tuple(tally[value] for value in values))

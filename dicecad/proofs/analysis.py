@@ -1,0 +1,149 @@
+"""Everything that can be said exactly about a design: the one call behind `dicecad odds`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from fractions import Fraction
+from itertools import zip_longest
+from typing import Any
+
+from dicecad.errors import InputError
+from dicecad.layout.design import Design
+from dicecad.odds.duels import Cycle, Duel, cycles, duels
+from dicecad.odds.fairness import Fairness, Flaw, every_subset, go_first_flaw, place_flaw
+from dicecad.odds.orderings import first_chances
+from dicecad.odds.roll import Roll, TooLargeError, roll, sum_of
+from dicecad.proofs.claims import Proof, prove
+from dicecad.proofs.numbers import face_values, roll_of
+from dicecad.proofs.wording import flaw_text
+
+KINDS = ("go_first", "place", "permutation")
+CHANCE_SCALE = 10**12  # a measured chance is rounded to one part in this, far below its error
+
+
+@dataclass(frozen=True)
+class Odds:
+    """The exact odds of a set. A die is known by its position in `names`.
+
+    Dice with faces that have no number are not in `names`. What could not be worked out is empty, and
+    `left_out` says why.
+    """
+
+    names: tuple[str, ...] = ()
+    means: tuple[Fraction, ...] = ()
+    sums: dict[Fraction, Fraction] = field(default_factory=dict)
+    duels: tuple[Duel, ...] = ()
+    cycles: tuple[Cycle, ...] = ()
+    two_roll_duels: tuple[Duel, ...] = ()
+    two_roll_cycles: tuple[Cycle, ...] = ()
+    first_chances: tuple[Fraction, ...] = ()  # of being highest alone; the rest of 1 is a tie
+    flaws: dict[str, Flaw | None] = field(default_factory=dict)  # of the whole set, by the KINDS judged
+    subsets: tuple[Fairness, ...] = ()
+    proofs: tuple[Proof, ...] = ()
+    left_out: tuple[str, ...] = ()
+
+    def fair(self, kind: str) -> bool | None:
+        """Whether the whole set is fair in one of the KINDS, or None if that was left out."""
+        return self.flaws[kind] is None if kind in self.flaws else None
+
+    def worst_case(self, kind: str) -> str | None:
+        """Why the whole set is not fair in one of the KINDS."""
+        flaw = self.flaws.get(kind)
+        return flaw_text(flaw, self.names) if flaw else None
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain values, with each exact number as text such as "1/36"."""
+        firsts = map(str, self.first_chances)
+        return {
+            "dice": [
+                {"name": name, "mean": str(mean), "goes_first": first}
+                for name, mean, first in zip_longest(self.names, self.means, firsts)
+            ],
+            "sums": {str(total): str(chance) for total, chance in self.sums.items()},
+            **self._verdicts(self.flaws),
+            "subsets": [
+                {"dice": self._named(subset.dice)}
+                | self._verdicts({kind: getattr(subset, kind) for kind in KINDS})
+                for subset in self.subsets
+            ],
+            "one_roll": self._contest(self.duels, self.cycles),
+            "two_rolls": self._contest(self.two_roll_duels, self.two_roll_cycles),
+            "claims": [asdict(proof) for proof in self.proofs],
+            "left_out": list(self.left_out),
+        }
+
+    def _named(self, dice: Sequence[int]) -> list[str]:
+        return [self.names[die] for die in dice]
+
+    def _verdicts(self, flaws: dict[str, Flaw | None]) -> dict[str, Any]:
+        verdicts = {f"{kind}_fair": flaws[kind] is None if kind in flaws else None for kind in KINDS}
+        worst = {kind: flaw_text(flaw, self.names) for kind, flaw in flaws.items() if flaw}
+        return {**verdicts, "worst_cases": worst}
+
+    def _contest(self, results: Sequence[Duel], rounds: Sequence[Cycle]) -> dict[str, Any]:
+        return {
+            "duels": [
+                {"dice": self._named((duel.first, duel.second))}
+                | {"win": str(duel.win), "lose": str(duel.lose), "tie": str(duel.tie)}
+                for duel in results
+            ],
+            "cycles": [self._named(cycle) for cycle in rounds],
+        }
+
+
+def odds(design: Design, chances: Sequence[Sequence[float]] | None = None) -> Odds:
+    """The sums, duels, fairness and proofs of a design.
+
+    `chances` gives, for each die, a measured chance for each face as listed. They take the place of the
+    dice's `weights`, and then the claims are not judged, since no measured set is exactly fair.
+    """
+    names, rolls, notes = [], [], []
+    for index, die in enumerate(design.dice):
+        try:
+            if chances is None:
+                rolls.append(roll_of(die))
+            else:
+                ways = [round(chance * CHANCE_SCALE) for chance in chances[index]]
+                rolls.append(roll(face_values(die), ways))
+            names.append(die.name)
+        except InputError as error:
+            notes.append(f'Die "{die.name}" is left out: {error.problems[0].what} {error.problems[0].remedy}')
+    found = _analyse(rolls, notes) if rolls else Odds()
+    whole = None
+    if len(rolls) == len(design.dice) and len(found.flaws) == len(KINDS):
+        whole = Fairness(tuple(range(len(rolls))), **found.flaws)
+    proofs = () if chances else prove(design, whole)
+    return replace(found, names=tuple(names), proofs=proofs, left_out=tuple(notes))
+
+
+def _analyse(rolls: list[Roll], notes: list[str]) -> Odds:
+    @contextmanager
+    def feasible(part: str) -> Iterator[None]:
+        try:
+            yield
+        except TooLargeError as error:
+            notes.append(f"{part} are left out: {error.problems[0].what}")
+
+    found = Odds(means=tuple(die.mean for die in rolls))
+    with feasible("The sums"):
+        found = replace(found, sums=sum_of(rolls).chances())
+    with feasible("The duels"):
+        results = duels(rolls)
+        found = replace(found, duels=results, cycles=cycles(len(rolls), results))
+    if found.duels:
+        with feasible("The duels of two rolls"):
+            results = duels([sum_of([die, die]) for die in rolls])
+            found = replace(found, two_roll_duels=results, two_roll_cycles=cycles(len(rolls), results))
+    with feasible("The chances of going first"):
+        found = replace(found, first_chances=first_chances(rolls))
+    with feasible("The orderings and subsets"):
+        whole, *subsets = every_subset(rolls)
+        return replace(found, flaws={kind: getattr(whole, kind) for kind in KINDS}, subsets=tuple(subsets))
+    flaws: dict[str, Flaw | None] = {}
+    if found.first_chances:
+        flaws["go_first"] = go_first_flaw(rolls, range(len(rolls)))
+    with feasible("The places"):
+        flaws["place"] = place_flaw(rolls)
+    if flaw := flaws.get("place") or flaws.get("go_first"):  # each kind of fairness needs the one before
+        flaws |= {"place": flaw, "permutation": flaw}
+    return replace(found, flaws=flaws)
