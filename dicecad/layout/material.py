@@ -67,20 +67,23 @@ class Material(Section):
     shorthand = "name"
 
     name: Annotated[str, Keyword] = Field(
-        "pla", description=f"One of {', '.join(DENSITIES)}; or any name, with a density."
+        default="pla", description=f"One of {', '.join(DENSITIES)}; or any name, with a density."
     )
-    density: Density | None = Field(None, description="In g/cm³. Default: from the name.")
+    density: Density | None = Field(default=None, description="In g/cm³. Default: from the name.")
     infill: Annotated[Share, Field(ge=0, le=1)] | None = Field(
-        None, description="The share of the inside that a filament printer fills, such as 15%."
+        default=None, description="The share of the inside that a filament printer fills, such as 15%."
     )
-    wall: Annotated[Length, Field(gt=0, le=50)] = Field(0.8, description="All the perimeters together.")
-    layer: Annotated[Length, Field(ge=0.04, le=2)] = Field(0.2, description="The layer height.")
-    top_layers: _Layers = Field(4, description="Solid layers under a surface that faces up.")
-    bottom_layers: _Layers = Field(4, description="Solid layers over a surface that faces down.")
-    inlay_density: Density | None = Field(None, description="Default: that of the body.")
-    paint_density: Density | None = Field(None, description="Of paint that fills the marks flush.")
+    wall: Annotated[Length, Field(gt=0, le=50)] = Field(
+        default=0.8, description="All the perimeters together."
+    )
+    layer: Annotated[Length, Field(ge=0.04, le=2)] = Field(default=0.2, description="The layer height.")
+    top_layers: _Layers = Field(default=4, description="Solid layers under a surface that faces up.")
+    bottom_layers: _Layers = Field(default=4, description="Solid layers over a surface that faces down.")
+    inlay_density: Density | None = Field(default=None, description="Default: that of the body.")
+    paint_density: Density | None = Field(default=None, description="Of paint that fills the marks flush.")
     shrink: _Shrink = Field(
-        (0.0, 0.0, 0.0), description="The share of its length that a print loses: one value, or x, y, z."
+        default=(0.0, 0.0, 0.0),
+        description="The share of its length that a print loses: one value, or x, y, z.",
     )
 
     @model_validator(mode="after")

@@ -9,6 +9,7 @@ import numpy as np
 from dicecad.layout.design import Cavity
 from dicecad.layout.material import DENSITIES, Material
 from dicecad.mesh import Floats, Mesh, Moments
+from dicecad.physics.layers import laid_down
 from dicecad.solid.solid import Solid
 
 CM3_PER_MM3 = 1e-3
@@ -44,16 +45,18 @@ class Mass:
 
 def mass_of(solid: Solid) -> Mass:
     """The die as printed in its `material`, with inlays, paint and steel balls, after shrinking."""
-    material = solid.die.material
-    grams = body_grams(solid.body, material)
-    if solid.inlay is not None:
-        grams += solid.inlay.moments * inlay_g_mm3(material)
-    return finished(solid, grams)
+    return finished(solid, printed_grams(solid.body, solid.inlay, solid.die.material))
 
 
-def body_grams(body: Mesh, material: Material) -> Moments:
-    """The moments of mass of a closed mesh that is printed as it stands, before it shrinks."""
-    return body.moments * (material.density_g_cm3 * CM3_PER_MM3)
+def printed_grams(body: Mesh, inlay: Mesh | None, material: Material) -> Moments:
+    """The moments of mass of closed parts that are printed as they stand, before they shrink."""
+    plastic = laid_down(body, material, inlay) if material.is_sparse else body.moments
+    grams = plastic * body_g_mm3(material)
+    return grams if inlay is None else grams + inlay.moments * inlay_g_mm3(material)
+
+
+def body_g_mm3(material: Material) -> float:
+    return material.density_g_cm3 * CM3_PER_MM3
 
 
 def inlay_g_mm3(material: Material) -> float:
@@ -79,7 +82,7 @@ def finished(solid: Solid, printed: Moments) -> Mass:
 
 def kept(material: Material) -> Floats:
     """The share of its length (3,) that a print keeps along each axis."""
-    return 1 - np.array(material.shrink)
+    return np.array([1 - lost for lost in material.shrink])
 
 
 def shrunk(grams: Moments, material: Material) -> Moments:
