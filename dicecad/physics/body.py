@@ -1,0 +1,89 @@
+"""A die as the table meets it: a convex outline, a centre of mass and an inertia."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from dicecad.errors import InputError
+from dicecad.mesh import Floats
+from dicecad.physics.gentle import gentle_chances
+from dicecad.physics.hull import Hull, hull_of
+from dicecad.physics.mass import Mass, mass_of
+from dicecad.physics.rests import Rests, find_rests
+from dicecad.physics.specimen import Specimen
+from dicecad.shapes.blank import Blank
+from dicecad.solid.solid import Solid
+
+# A core stands for a round blank only while the centre of mass is well inside it.
+_WELL_INSIDE = 0.25  # of the core's least height
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """A ball of `radius_mm` swept over the `core`, once that has been mapped by `stretch` (3, 3).
+
+    `gyration_mm2` (3, 3) is the inertia about the centre, over the mass. Shrinkage is kept apart from
+    the core, in `stretch`, so that the core keeps its symmetry.
+    """
+
+    core: Hull
+    radius_mm: float
+    centre_mm: Floats
+    gyration_mm2: Floats
+    stretch: Floats = field(default_factory=lambda: np.eye(3))
+
+    @cached_property
+    def hull(self) -> Hull:
+        """The stretched core, with the centre of mass at the origin."""
+        return self.core.stretched(self.stretch).moved(-self.centre_mm)
+
+    @cached_property
+    def rests(self) -> Rests:
+        return find_rests(self.hull)
+
+    @cached_property
+    def gentle(self) -> Floats:
+        """The chance of each rest when the die is set down gently."""
+        return gentle_chances(self.hull, self.rests)
+
+
+def uniform_body(points: Floats) -> Body:
+    """The hull of these points (n, 3), of one density throughout."""
+    hull = hull_of(points)
+    moments = hull.mesh.moments
+    return Body(hull.moved(-moments.centre), 0.0, np.zeros(3), moments.inertia / moments.amount)
+
+
+def blank_body(blank: Blank, edge_style: str, mass: Mass, shrink: Floats) -> Body:
+    """A blank that has this mass, and has lost the share `shrink` (3,) of each axis."""
+    centre, gyration, kept = np.asarray(mass.centre_mm), mass.inertia_g_mm2 / mass.mass_g, 1 - shrink
+    if edge_style == "round" and blank.radius_mm > 0:
+        core, radius = hull_of(blank.core), blank.radius_mm * float(kept.mean())
+        # The ball stays a ball, so the core takes up the whole of the change in each axis.
+        half = np.ptp(core.vertices, axis=0) / 2
+        stretch = np.diag((kept * (half + blank.radius_mm) - radius) / half)
+        body = Body(core, radius, centre, gyration, stretch)
+        if stretch.min() >= 0 and body.hull.heights.min() > _WELL_INSIDE * core.heights.min():
+            return body
+    return Body(hull_of(blank.mesh.vertices), 0.0, centre, gyration, np.diag(kept))
+
+
+def body_of(die: Solid | Specimen, mass: Mass | None = None) -> Body:
+    """The body to throw. `mass` replaces the die's own, as when a slicer has measured it."""
+    if isinstance(die, Specimen):
+        points, mass, shrink = die.hull.vertices, mass or die.mass, np.zeros(3)
+    else:
+        points, mass, shrink = die.body.vertices, mass or mass_of(die), np.array(die.die.material.shrink)
+    if isinstance(die, Solid) and not any(mark.relief.raised for mark in die.marks):
+        body = blank_body(die.blank, die.die.edges.style, mass, shrink)
+    else:
+        gyration = mass.inertia_g_mm2 / mass.mass_g
+        body = Body(hull_of(points), 0.0, np.asarray(mass.centre_mm), gyration, np.diag(1 - shrink))
+    if not (body.hull.heights.min() > 0 and np.linalg.eigvalsh(body.gyration_mm2).min() > 0):
+        raise InputError(
+            "its centre of mass is outside it, or its inertia is impossible.",
+            "Check that no part of the mesh is inside out.",
+            f'die "{die.name}"',
+        )
+    return body
