@@ -1,8 +1,8 @@
 """Reading users' files within a limit, and writing ours whole or not at all."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from dicecad.errors import InputError
@@ -45,11 +45,20 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
+def write_all(files: Mapping[Path, bytes]) -> tuple[Path, ...]:
+    """Write files that belong together. None takes its name until all have been written and read back."""
+    with ExitStack() as drafts:
+        for path, data in files.items():
+            draft = drafts.enter_context(replacing(path))
+            draft.write_bytes(data)
+            if draft.read_bytes() != data:
+                raise OSError("it did not read back as it was written")
+    return tuple(files)
+
+
 def write_bytes(path: Path, data: bytes) -> Path:
     """Write a file whole or not at all."""
-    with replacing(path) as draft:
-        draft.write_bytes(data)
-    return path
+    return write_all({path: data})[0]
 
 
 def file_stem(name: str) -> str:

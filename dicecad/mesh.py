@@ -91,6 +91,14 @@ class Mesh:
         """The least and the greatest corner (2, 3)."""
         return np.array([self.vertices.min(axis=0), self.vertices.max(axis=0)])
 
+    @property
+    def heights(self) -> Floats:
+        """Of each triangle, over its longest side."""
+        a, b, c = self.vertices[self.triangles.T]
+        across = np.cross(b - a, c - a)
+        longest = np.maximum.reduce([np.einsum("ij,ij->i", side, side) for side in (b - a, c - b, a - c)])
+        return np.asarray(np.sqrt(np.einsum("ij,ij->i", across, across) / np.maximum(longest, 1e-300)))
+
     @cached_property
     def moments(self) -> Moments:
         """Summed over the signed tetrahedra that join each triangle to the origin."""

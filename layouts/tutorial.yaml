@@ -8,6 +8,6 @@ defaults:
   marks: {style: pips, radius: 1.6, depth: 1.6, spacing: 4}
 dice:
   - name: I
-    faces: {+x: 2, -x: 1, +y: 1, -y: 2, +z: 0, -z: 3}
+    faces: {+x: 2, -x: 1, +y: 1, -y: 2, +z: 0, -z: {value: 3, rotate: 90}}
   - name: II
     faces: {+x: 6, -x: 5, +y: 4, -y: 7, +z: 2, -z: 9}

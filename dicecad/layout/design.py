@@ -119,6 +119,17 @@ class Cavity(Section):
     ball: bool = Field(False, description="A pocket for a steel ball of this radius, dropped in at a pause.")
 
 
+class Master(Section):
+    """Changes to the written files, for a resin master that a mould is made from."""
+
+    fins: bool = Field(False, description="Stand the die on its tip, on fin supports and a base.")
+    bumpers: Annotated[Length, Field(ge=0, le=3)] = Field(0.0, description="Ribs on the edges, to sand off.")
+    undersize: Annotated[Length, Field(ge=0, le=20)] = Field(
+        0.0, description="Also write a blank that is smaller by this much under every face."
+    )
+    compensate: bool = Field(False, description="Enlarge the files to make up for material.shrink.")
+
+
 class Die(Section):
     """One die."""
 
@@ -133,6 +144,7 @@ class Die(Section):
     faces: Annotated[tuple[Face, ...], BeforeValidator(face_list)] = ()
     arrangement: Annotated[Literal["opposite", "as-listed", "spindown", "balanced"], Keyword] = "opposite"
     material: Material = Field(default_factory=Material)
+    master: Master = Field(default_factory=Master)
     colour: Colour | None = None
     copies: Annotated[int, Field(ge=1, le=1000)] = Field(1, description="How many go on the plates.")
     balance: Annotated[Literal["none", "marks", "cavity", "auto"], Keyword] = "none"
@@ -144,6 +156,8 @@ class Die(Section):
         "auto", description="How the weights are reached. With none, the dimensions already reach them."
     )
     origin: _Origin = Origin()
+    set_labels: Annotated[SkipJsonSchema[frozenset[str]], Field(exclude=True, repr=False)] = frozenset()
+    """The labels of the whole set that could be taken for others upside down. The design fills it in."""
 
     @model_validator(mode="before")
     @classmethod
@@ -189,6 +203,13 @@ class Die(Section):
         return self.model_validate(keys | changes)
 
 
+def _introduced(dice: tuple[Die, ...]) -> tuple[Die, ...]:
+    """Each die with the set's turnable labels, so that a 6 gets its bar when another die has a 9."""
+    texts = {face.label for die in dice for face in die.faces}
+    labels = frozenset(text for text in texts if len(text) <= 4 and not text.strip("0125689"))
+    return tuple(die.model_copy(update={"set_labels": labels}) for die in dice)
+
+
 class Design(Section):
     """A set of dice."""
 
@@ -196,6 +217,6 @@ class Design(Section):
     name: Name = "dice"
     description: str = ""
     credit: str = Field("", description="Who found or designed the set.")
-    dice: Annotated[tuple[Die, ...], Field(min_length=1, max_length=MAX_DICE)]
+    dice: Annotated[tuple[Die, ...], Field(min_length=1, max_length=MAX_DICE), AfterValidator(_introduced)]
     claims: Claims = Field(default_factory=Claims)
     origin: _Origin = Origin()

@@ -73,7 +73,9 @@ def face_list(value: object) -> object:
     """`faces` in any of its forms (a list, one line, ranges, a cube's sides) as a flat list."""
     if isinstance(value, dict):
         return [_on_side(str(side), face) for side, face in value.items()]
-    listed = items(str(value) if isinstance(value, int) else value)
+    if isinstance(value, str | int) and str(value).isdecimal():
+        raise mistake(f"{value} is one number, not a list.", f"For the numbers up to it, write 1..{value}.")
+    listed = items(value)
     if not isinstance(listed, list | tuple):
         return listed
     faces: list[Any] = []

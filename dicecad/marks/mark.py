@@ -6,6 +6,10 @@ from functools import cached_property
 from dicecad.mesh import Floats, Mesh, Moments
 from dicecad.shapes.blank import Spot
 
+OVERSHOOT_MM = 0.02  # how far a tool runs on through its face
+MIN_GAP_MM = 0.02  # marks closer than this to each other or to an edge are touching: no wall is left
+USUAL_DEPTH_MM = 0.8
+
 
 @dataclass(frozen=True, eq=False)
 class Relief:

@@ -1,0 +1,111 @@
+"""Finding a font: the default, a file, or an installed family."""
+
+import re
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import uharfbuzz as hb
+
+from dicecad.errors import InputError, suggest
+from dicecad.files import read_bytes
+from dicecad.layout.values import is_font_file
+
+MAX_FONT_BYTES = 200_000_000  # the largest CJK collections are about 120 MB
+_FAMILY, _STYLE, _FULL_NAME, _TYPOGRAPHIC_FAMILY, _TYPOGRAPHIC_STYLE = 1, 2, 4, 16, 17  # OpenType name IDs
+
+
+def _bundled() -> Path:
+    """Matplotlib's folder of fonts, found without the half second that importing it takes."""
+    spec = find_spec("matplotlib")
+    if spec is None or spec.origin is None:
+        raise InputError("the default font is missing.", "Install matplotlib, which carries it.")
+    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
+
+
+def font_name(font: hb.Font) -> str:
+    return str(font.face.get_name(_FULL_NAME) or "the font")
+
+
+@cache
+def open_font(name: str | None, axes: tuple[tuple[str, float], ...] = ()) -> hb.Font:
+    """The font at a path (`file.ttc#1` picks from a collection) or of a family; None is DejaVu Sans Bold."""
+    variations: dict[str, float] = {}
+    if name is None or is_font_file(name):
+        path, _, index = re.split(
+            r"(#)(?=\d+$)|$", name or str(_bundled() / "DejaVuSans-Bold.ttf"), maxsplit=1
+        )
+        face = _face(Path(path), int(index or 0))
+    else:
+        face, variations = _installed(name)
+    if not {"glyf", "CFF ", "CFF2"} & set(face.table_tags):
+        raise InputError(
+            f'the font "{face.get_name(_FULL_NAME)}" holds only bitmaps, with no outlines to cut.',
+            "Use an outline font. Symbola and Noto Emoji have emoji.",
+        )
+    known = {axis.tag.lower(): axis.tag for axis in face.axis_infos}
+    for tag, value in axes:
+        if tag not in known:
+            remedy = suggest(tag, known) if known else "Remove font_axes, or use a variable font."
+            raise InputError(f'the font "{face.get_name(_FULL_NAME)}" has no axis "{tag}".', remedy)
+        variations[known[tag]] = value
+    font = hb.Font(face)
+    font.set_variations(variations)
+    return font
+
+
+def _face(path: Path, index: int) -> hb.Face:
+    blob = hb.Blob(read_bytes(path, MAX_FONT_BYTES, "font"))
+    first = hb.Face(blob)
+    if not first.glyph_count:
+        raise InputError(f"{path} is not a font that can be read.", "Use a TTF, OTF or TTC file.")
+    if index >= first.count:
+        raise InputError(f"{path} has no font #{index}.", f"Its fonts are #0 to #{first.count - 1}.")
+    return hb.Face(blob, index)
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+def _installed(name: str) -> tuple[hb.Face, dict[str, float]]:
+    """A family's regular font, or the one that a name such as "Inter Bold" picks, named instances too."""
+    from matplotlib.font_manager import findSystemFonts
+
+    matches, families = [], set()
+    for path in sorted({*findSystemFonts(), *map(str, _bundled().glob("*.ttf"))}):
+        blob = hb.Blob.from_file_path(path)
+        for index in range(hb.Face(blob).count):
+            face = hb.Face(blob, index)
+            family = face.get_name(_TYPOGRAPHIC_FAMILY) or face.get_name(_FAMILY) or ""
+            families.add(family)
+            style = face.get_name(_TYPOGRAPHIC_STYLE) or face.get_name(_STYLE) or ""
+            names = [
+                family,
+                f"{family} {style}",
+                face.get_name(_FAMILY) or "",
+                face.get_name(_FULL_NAME) or "",
+            ]
+            if _key(name) in map(_key, names):
+                matches.append((_distance_from_regular(face), len(matches), face, {}))
+            for instance in face.named_instances:
+                if _key(name) == _key(f"{family} {face.get_name(instance.subfamily_name_id)}"):
+                    tags = [axis.tag for axis in face.axis_infos]
+                    matches.append(
+                        (0, len(matches), face, dict(zip(tags, instance.design_coords, strict=True)))
+                    )
+    if not matches:
+        nearest = suggest(name, sorted(family.lower() for family in families))
+        remedy = f"{nearest} " * nearest.startswith("Did") + "Install it, or give the path of its file."
+        raise InputError(f'no font of the family "{name}" is installed.', remedy)
+    return min(matches, key=lambda match: match[:2])[2:]
+
+
+def _distance_from_regular(face: hb.Face) -> float:
+    style = hb.Font(face).get_style_value
+    weight, width = style(hb.StyleTag.WEIGHT), style(hb.StyleTag.WIDTH)
+    return float(
+        abs(weight - 400)
+        + 10 * abs(width - 100)
+        + 1000 * bool(style(hb.StyleTag.SLANT_ANGLE) or style(hb.StyleTag.ITALIC))
+    )

@@ -1,0 +1,42 @@
+"""What each kind of mark is asked to do."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dicecad.errors import InputError
+from dicecad.layout.design import Die
+from dicecad.layout.face import Face
+from dicecad.mesh import Floats
+from dicecad.shapes.blank import Spot
+from dicecad.shapes.polygons import turn
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """One label for one spot. A kind of mark gets all its jobs on a die at once, to size them alike."""
+
+    die: Die
+    size_mm: float
+    face: Face
+    index: int  # of the face in the die's list
+    place: int
+    spot: Spot
+    normals: Floats  # (n, 2) with `distances` (n,): the walls of the room that a fitted label keeps within
+    distances: Floats
+
+    def fit(self, points: Floats, margin: float = 0) -> float:
+        """How far points (n, 2) can be scaled up, once turned, and stay `margin` inside the room."""
+        reach = (points @ turn(self.face.rotate) @ self.normals.T).max(axis=0)
+        return float(((self.distances - margin) / np.maximum(reach, 1e-9)).min())
+
+    def placed(self, points: Floats) -> Floats:
+        """Points in mm after the face's own `rotate` and `offset`."""
+        return np.asarray(points @ turn(self.face.rotate) + self.face.offset)
+
+    @property
+    def where(self) -> str:
+        return f"{self.die.where('faces', self.index)}, face {self.face.side or self.index + 1}"
+
+    def refusal(self, what: str, remedy: str) -> InputError:
+        return InputError(what, remedy, self.where)

@@ -1,0 +1,131 @@
+"""Pips: their patterns, and a size that suits the whole die."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from dicecad.errors import InputError
+from dicecad.marks.domes import dome, domes_at
+from dicecad.marks.job import Job
+from dicecad.marks.mark import MIN_GAP_MM, USUAL_DEPTH_MM, Relief
+from dicecad.mesh import Floats
+
+MAX_PIPS = 21
+MIN_RADIUS_MM = 0.25  # the narrowest groove that resin prints is 0.5 wide
+_RADIUS_PER_PITCH = 0.36  # as on shop dice, with room for balancing to enlarge them
+_FILL = 0.84  # of the room, on a face of nine
+
+_CORNERS, _CENTRE = [(-1, -1), (1, 1), (-1, 1), (1, -1)], [(0, 0)]
+_SIX = [*_CORNERS, (0, -1), (0, 1)]
+_EIGHT = [*_SIX, (-1, 0), (1, 0)]
+_FAMILIAR = {2: _CORNERS[:2], 4: _CORNERS, 6: _SIX, 8: _EIGHT}
+# From ten up: how many pips are in each row, and the pitch along the rows.
+_ROWS = {
+    10: ((3, 4, 3), 1.0),
+    11: ((4, 3, 4), 1.0),
+    12: ((2, 4, 4, 2), 1.0),
+    13: ((3, 2, 3, 2, 3), math.sqrt(2)),
+    14: ((3, 4, 4, 3), 1.0),
+    15: ((2, 4, 3, 4, 2), 1.1),
+    16: ((4, 4, 4, 4), 1.0),
+    17: ((3, 4, 3, 4, 3), 1.1),
+    18: ((4, 3, 4, 3, 4), 1.1),
+    19: ((3, 4, 5, 4, 3), 1.0),
+    20: ((4, 4, 4, 4, 4), 1.0),
+    21: ((3, 5, 5, 5, 3), 1.0),
+}
+
+
+@cache
+def pattern(count: int) -> Floats:
+    """The centres (count, 2) of 1 to 21 pips, no two of them less than 1 apart."""
+    if count < 10:
+        return np.array(_FAMILIAR.get(count - count % 2, []) + _CENTRE * (count % 2), float)
+    rows, pitch = _ROWS[count]
+    rises = [
+        math.sqrt(1 - (pitch / 2) ** 2) if (a - b) % 2 else 1.0 for a, b in zip(rows, rows[1:], strict=False)
+    ]
+    heights = np.cumsum([0, *rises]) - sum(rises) / 2
+    return np.array(
+        [((i - (row - 1) / 2) * pitch, y) for row, y in zip(rows, heights, strict=True) for i in range(row)]
+    )
+
+
+def make_pips(jobs: Sequence[Job]) -> list[Relief]:
+    marks = jobs[0].die.marks
+    patterns = [_pattern_of(job) for job in jobs]
+    radius = marks.radius or min(
+        _radius_for(job, centres) for job, centres in zip(jobs, patterns, strict=True)
+    )
+    reliefs, problems = [], []
+    for job, centres in zip(jobs, patterns, strict=True):
+        if job.face.pips is None:
+            centres = centres * (marks.spacing or _pitch_for(job, centres, radius))
+        try:
+            reliefs.append(_relief(job, job.placed(centres * job.face.scale), radius * job.face.scale))
+        except InputError as error:
+            problems += error.problems
+    if problems:
+        raise InputError.of(problems)
+    return reliefs
+
+
+def _pattern_of(job: Job) -> Floats:
+    if job.face.pips is not None:
+        return np.array(job.face.pips)
+    number = job.face.number
+    if number is None or number.denominator != 1 or not 0 < number <= MAX_PIPS:
+        raise job.refusal(
+            f'"{job.face.label}" has no pattern of pips; the whole numbers from 0 to {MAX_PIPS} do.',
+            "Use `marks: text`, or give the face its own `pips` positions.",
+        )
+    return pattern(int(number))
+
+
+def _nearest(centres: Floats) -> float:
+    apart = np.linalg.norm(centres[:, None] - centres, axis=2)
+    return float(apart[~np.eye(len(centres), dtype=bool)].min(initial=math.inf))
+
+
+def _natural_pitch(job: Job, centres: Floats) -> float:
+    """The pitch at which pips of the usual proportions fill the face."""
+    reach = np.maximum((job.placed(centres) - job.face.offset) @ job.normals.T, 0).max(axis=0)
+    return _FILL * float((job.distances / (reach + _RADIUS_PER_PITCH)).min())
+
+
+def _radius_for(job: Job, centres: Floats) -> float:
+    usual = _RADIUS_PER_PITCH * _natural_pitch(job, pattern(9))
+    spacing = job.die.marks.spacing
+    if job.face.pips is None and spacing is None:
+        return min(usual, _RADIUS_PER_PITCH * _natural_pitch(job, centres))
+    centres = centres if job.face.pips is not None else centres * (spacing or 1)
+    room = float((job.distances - job.placed(centres) @ job.normals.T).min())
+    # Pips that cannot fit at any radius keep a printable one, so that the refusal names the real cause.
+    return max(min(usual, 0.4 * _nearest(centres), 0.9 * room), min(usual, MIN_RADIUS_MM))
+
+
+def _pitch_for(job: Job, centres: Floats, radius: float) -> float:
+    natural = min(_natural_pitch(job, pattern(9)), _natural_pitch(job, centres))
+    touching = 2 * radius / _nearest(centres) + 2 * MIN_GAP_MM
+    # Large pips are spread out, and then drawn in as far as the face demands.
+    return max(min(max(natural, 1.2 * touching), job.fit(centres, margin=radius)), touching)
+
+
+def _relief(job: Job, centres: Floats, usual_radius: float) -> Relief:
+    die = job.die
+    radius = job.face.radius or usual_radius
+    if radius < MIN_RADIUS_MM:
+        raise job.refusal(
+            f"its pips would be {2 * radius:.2f} mm wide, too small to print.",
+            f"Raise size or marks.radius until they are {2 * MIN_RADIUS_MM} mm wide, or use fewer pips.",
+        )
+    if (nearest := _nearest(centres)) < 2 * radius + MIN_GAP_MM:
+        raise job.refusal(
+            f"its pips overlap or touch: they are {2 * radius:.3g} mm wide and {nearest:.3g} mm apart.",
+            f"Lower marks.radius below {(nearest - MIN_GAP_MM) / 2:.2f}, or spread them out with marks.spacing.",
+        )
+    depth = job.face.depth or die.marks.depth or min(USUAL_DEPTH_MM, usual_radius)
+    rims, tool, moments = domes_at(dome(radius, depth, die.tolerance), centres)
+    return Relief("pips", rims, depth, tool, moments, radius_mm=radius)

@@ -1,0 +1,74 @@
+"""The read-back check: whether the triangles in a file are the solid that was meant."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dicecad.errors import CheckError
+from dicecad.mesh import Floats, Ints
+
+# Rounding to float32 moves a volume by about a millionth. The smallest pip is 8 millionths of a d6.
+_VOLUME_TOLERANCE = 1e-4
+_MIN_HEIGHT_MM = 1e-6  # a thinner triangle is within float32's rounding of a line
+
+
+class Expected(NamedTuple):
+    volume_mm3: float
+    bodies: int | None = 1  # None: any number, as for the pieces of an inlay
+    voids: int = 0
+
+
+def check(corners: Floats, expected: Expected) -> None:
+    """Raise a `CheckError` unless the triangles (m, 3, 3) are a sound solid."""
+    if fault := find_fault(corners, expected):
+        raise CheckError(
+            f"the mesh failed its check and was not written: {fault}.",
+            "Change size or tolerance a little, and please report the layout as a fault in dicecad.",
+        )
+
+
+def find_fault(corners: Floats, expected: Expected) -> str | None:
+    """Corners are joined only where they are equal to the bit, as a slicer first joins them."""
+    if not len(corners) or not np.isfinite(corners).all():
+        return "it is empty, or has a corner that is not a number"
+    a, b, c = (corners - corners[0, 0].astype(float)).swapaxes(0, 1)
+    across = np.cross(b - a, c - a)
+    longest = np.maximum.reduce([np.einsum("ij,ij->i", edge, edge) for edge in (b - a, c - b, a - c)])
+    if slivers := np.count_nonzero(np.einsum("ij,ij->i", across, across) <= _MIN_HEIGHT_MM**2 * longest):
+        return f"{slivers} triangles are degenerate"
+
+    triangles = _welded(corners)
+    starts, ends = triangles.ravel(), triangles[:, (1, 2, 0)].ravel()
+    forward, backward = np.sort(starts << 32 | ends), np.sort(ends << 32 | starts)
+    if (forward[1:] == forward[:-1]).any():
+        return "it is wound inconsistently, or more than two triangles share an edge"
+    if not np.array_equal(forward, backward):
+        return "it is not closed"
+
+    volumes = np.bincount(_shells(starts, ends)[triangles[:, 0]], np.einsum("ij,ij->i", a, across) / 6)
+    bodies, voids = np.count_nonzero(volumes > 0), np.count_nonzero(volumes < 0)
+    if (bodies, voids) != (expected.bodies or bodies, expected.voids):
+        return f"it has {bodies} bodies and {voids} voids"
+    if abs(volumes.sum() / expected.volume_mm3 - 1) > _VOLUME_TOLERANCE:
+        return f"it holds {volumes.sum():.3f} mm³, not {expected.volume_mm3:.3f}"
+    return None
+
+
+def _welded(corners: Floats) -> Ints:
+    """Triangles (m, 3) of indices that are equal where the corners are."""
+    x, y, z = (corners.reshape(-1, 3).astype(np.float32) + np.float32(0)).view(np.uint32).astype(np.uint64).T
+    # Ranking x and y together leaves room for z in one 64-bit key, which sorts far faster than rows do.
+    ranks = np.unique(x << np.uint64(32) | y, return_inverse=True)[1].astype(np.uint64)
+    return np.unique(ranks << np.uint64(32) | z, return_inverse=True)[1].reshape(-1, 3)
+
+
+def _shells(starts: Ints, ends: Ints) -> Ints:
+    """For each vertex, the lowest vertex joined to it (Shiloach and Vishkin's hooking and jumping)."""
+    roots = np.arange(starts.max() + 1)
+    while len(starts):
+        np.minimum.at(roots, starts, ends)
+        while not np.array_equal(jumped := roots[roots], roots):
+            roots = jumped
+        starts, ends = roots[starts], roots[ends]
+        starts, ends = starts[starts != ends], ends[starts != ends]
+    return roots

@@ -1,0 +1,158 @@
+"""Which label goes on which face."""
+
+import math
+from collections.abc import Callable
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from dicecad.layout.design import Die
+from dicecad.layout.face import SIDES
+from dicecad.mesh import Floats
+from dicecad.shapes.polyhedron import Polyhedron
+
+_SEARCH_STEPS = 3000  # of `balanced`; the d20 reaches its optimum well within them
+
+
+class Seating(NamedTuple):
+    """The question that each arrangement answers with an index into `values` for each place."""
+
+    shape: Polyhedron
+    places: int
+    values: list[float]
+    is_box: bool
+    weighted: bool
+
+    @property
+    def rising(self) -> list[int]:
+        return sorted(range(len(self.values)), key=self.values.__getitem__)
+
+    @property
+    def repeats(self) -> int:
+        return self.places // len(self.values)
+
+
+def _as_listed(seating: Seating) -> list[int]:
+    return list(range(len(seating.values))) * seating.repeats
+
+
+def _axes(seating: Seating) -> list[tuple[int, int]]:
+    opposites = seating.shape.opposites(seating.places) or []
+    return [(place, other) for place, other in enumerate(opposites) if place < other]
+
+
+def _opposite(seating: Seating) -> list[int]:
+    """Lowest opposite highest, which gives equal sums whenever any pairing does."""
+    axes = _axes(seating)
+    if not axes:
+        return seating.rising * seating.repeats
+    labels = [index for index in seating.rising for _ in range(seating.repeats)]
+    pairs = list(zip(labels, reversed(labels), strict=True))[: len(axes)]
+    if seating.weighted and seating.repeats % 2 == 0:
+        # Opposite faces of a shaped die are equally likely, so they must share a label.
+        pairs = list(zip(labels[::2], labels[1::2], strict=True))
+    if seating.is_box:
+        axes = [axes[2], axes[0], axes[1]]  # 1 on +z, 2 on +x, 3 on +y: anticlockwise round their corner
+    else:
+        # Stride round the die and alternate the ends, so that neither half holds the high numbers.
+        count = len(axes)
+        stride = next(
+            step for step in range(max(1, round(0.38 * count)), count + 1) if math.gcd(step, count) == 1
+        )
+        axes = [axes[turn * stride % count] for turn in range(count)]
+        axes = [(b, a) if turn % 2 else (a, b) for turn, (a, b) in enumerate(axes)]
+    seats = [0] * seating.places
+    for (near, far), (low, high) in zip(axes, pairs, strict=True):
+        seats[near], seats[far] = low, high
+    return seats
+
+
+def _spindown(seating: Seating) -> list[int]:
+    """Along a path that crosses an edge at each step and winds away from the first face."""
+    count, normals = seating.places, seating.shape.normals
+    neighbours: list[set[int]] = [set() for _ in range(count)]
+    for a, b in seating.shape.edges.tolist():
+        if b < count:
+            neighbours[a].add(b)
+            neighbours[b].add(a)
+    away = np.round(-normals[:count] @ normals[0], 6).tolist()
+
+    def hopeless(here: int, free: set[int]) -> bool:
+        """Whether the free faces are cut in two, or have more than one dead end."""
+        reached, front = {here}, {here}
+        while front:
+            front = {other for face in front for other in neighbours[face] & free} - reached
+            reached |= front
+        return len(reached) <= len(free) or sum(len(neighbours[face] & reached) < 2 for face in free) > 1
+
+    def extend(path: list[int], free: set[int]) -> list[int] | None:
+        if not free:
+            return path
+        if hopeless(path[-1], free):
+            return None
+        steps = sorted(
+            neighbours[path[-1]] & free, key=lambda face: (len(neighbours[face] & free), away[face], face)
+        )
+        return next(filter(None, (extend([*path, face], free - {face}) for face in steps)), None)
+
+    path = extend([0], set(range(1, count))) or list(range(count))  # a coin's faces share no edge
+    return [index for _, index in sorted(zip(path, seating.rising * seating.repeats, strict=True))]
+
+
+def _balanced(seating: Seating) -> list[int]:
+    """`opposite`, with its pairs moved by tabu search until the sums round the corners are most even."""
+    seats, axes = np.array(_opposite(seating)), _axes(seating)
+    if len(axes) < 4:  # on a cube, every such arrangement has the same corner sums
+        return [int(seat) for seat in seats]
+    # Whole numbers are exact in floating point, so every machine takes the same steps.
+    values: Floats = np.array(seating.values) * len(seating.values) - sum(seating.values)
+    corners = seating.shape.touching[: seating.places].astype(float)
+    overlap = corners @ corners.T
+    # A move swaps the labels of faces i and j, and of k and m: two pairs change places, or one turns over.
+    moves = [(a, b, a, a) for a, b in axes]
+    moves += [move for (a, b), (c, d) in combinations(axes, 2) for move in ((a, c, b, d), (a, d, b, c))]
+    i, j, k, m = np.array(moves).T
+    first, second = corners[i] - corners[j], corners[k] - corners[m]
+    ff, fs, ss = (first * first).sum(axis=1), 2 * (first * second).sum(axis=1), (second * second).sum(axis=1)
+    ideal = corners.sum(axis=0) * sum(seating.values) / len(seating.values)
+    floor = float(((ideal - np.round(ideal)) ** 2).sum()) * len(seating.values) ** 2
+
+    free_from = np.zeros(len(moves))
+    best, least = seats.copy(), math.inf
+    for step in range(_SEARCH_STEPS):
+        held = values[seats]
+        pull = overlap @ held
+        if (spread := held @ pull) < least:
+            best, least = seats.copy(), spread
+        if least <= floor * (1 + 1e-9):
+            break
+        d, e = held[j] - held[i], held[m] - held[k]
+        change = d * (2 * (pull[i] - pull[j]) + d * ff + e * fs) + e * (2 * (pull[k] - pull[m]) + e * ss)
+        change[((free_from > step) & (spread + change >= least)) | ((d == 0) & (e == 0))] = math.inf
+        move = int(change.argmin())
+        free_from[move] = step + len(axes) + step * 7 % 11
+        for a, b in ((i[move], j[move]), (k[move], m[move])):
+            seats[a], seats[b] = seats[b], seats[a]
+    return [int(seat) for seat in best]
+
+
+ARRANGEMENTS: dict[str, Callable[[Seating], list[int]]] = {
+    "opposite": _opposite,
+    "as-listed": _as_listed,
+    "spindown": _spindown,
+    "balanced": _balanced,
+}
+
+
+def arrange(die: Die, shape: Polyhedron, places: int, is_box: bool) -> list[int]:
+    """For each place, the index of its label in `die.faces`."""
+    sides = [face.side for face in die.faces]
+    if sides[0]:
+        return [sides.index(side) for side in SIDES]
+    numbers = [face.number for face in die.faces]
+    # With words or symbols among the faces, the list's own order stands in for their values.
+    values = [float(number) for number in numbers if number is not None]
+    if len(values) < len(numbers):
+        values = [float(index) for index in range(len(numbers))]
+    return ARRANGEMENTS[die.arrangement](Seating(shape, places, values, is_box, die.weights is not None))

@@ -1,0 +1,79 @@
+"""Convex polyhedra, from the planes that bound them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from manifold3d import Manifold
+from numpy.typing import NDArray
+
+from dicecad.mesh import Floats, Ints, Mesh, unit
+from dicecad.shapes.polygons import SAME_POINT_MM
+
+_SLANT = np.array([0.5377, 0.8183, 0.2031])  # a direction that no symmetry of a die shares
+
+
+def hull(points: Floats) -> Mesh:
+    return Mesh.of(Manifold.hull_points(np.ascontiguousarray(points, np.float64)))
+
+
+def around(points: Floats, axis: Floats) -> Ints:
+    """The order that takes points (n, 3) anticlockwise round the line through their mean."""
+    spokes = points - points.mean(axis=0)
+    x, y, z = axis
+    across = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]]) @ spokes[0]
+    return np.argsort(np.arctan2(spokes @ across, spokes @ spokes[0]) % (2 * np.pi), kind="stable")
+
+
+@dataclass(frozen=True, eq=False)
+class Polyhedron:
+    """The points with `normals @ point <= distances`. The origin is inside, and normals have length 1."""
+
+    normals: Floats
+    distances: Floats
+
+    def shrunk(self, depth: float) -> "Polyhedron":
+        return Polyhedron(self.normals, self.distances - depth)
+
+    @cached_property
+    def corners(self) -> Floats:
+        """By polar duality: each face of the hull of the planes' poles is a corner."""
+        dual = hull(self.normals * (self.distances.min() / self.distances)[:, None])
+        a, b, c = dual.vertices[dual.triangles.T]
+        across = np.cross(b - a, c - a)
+        heights = np.einsum("ij,ij->i", across, a)
+        real = heights > 1e-12  # three poles in a line are no face
+        points = across[real] * (self.distances.min() / heights[real])[:, None]
+        points = points[np.argsort(points @ _SLANT)]
+        apart = np.linalg.norm(np.diff(points, axis=0), axis=1) > SAME_POINT_MM
+        return np.asarray(points[np.concatenate([[True], apart])])
+
+    @cached_property
+    def touching(self) -> NDArray[np.bool_]:
+        """(planes, corners): whether each corner lies in each plane."""
+        return np.asarray(self.normals @ self.corners.T > self.distances[:, None] - 3 * SAME_POINT_MM)
+
+    @cached_property
+    def facets(self) -> tuple[Floats, ...]:
+        """Each plane's polygon (n, 3), anticlockwise from outside; empty where the others cut it away."""
+        polygons = [self.corners[row] for row in self.touching]
+        return tuple(
+            polygon[around(polygon, normal)] if len(polygon) > 2 else polygon[:0]
+            for polygon, normal in zip(polygons, self.normals, strict=True)
+        )
+
+    @cached_property
+    def edges(self) -> Ints:
+        """(e, 2): the pairs of planes that share an edge."""
+        touching = self.touching * (self.touching.sum(axis=1, keepdims=True) > 2.0) * 1.0
+        return np.argwhere(np.triu(touching @ touching.T, 1) >= 2)
+
+    def fan(self, corner: int) -> Floats:
+        """The normals of the planes that meet at a corner, in order round it."""
+        normals = self.normals[self.touching[:, corner]]
+        return np.asarray(normals[around(normals, unit(normals.sum(axis=0)))])
+
+    def opposites(self, count: int) -> list[int] | None:
+        """The plane opposite each of the first `count`, if each has one among them."""
+        facing = self.normals[:count] @ self.normals[:count].T
+        return facing.argmin(axis=1).tolist() if facing.min(axis=1).max() < -1 + 1e-9 else None

@@ -1,0 +1,137 @@
+"""Each shape of die as the planes that bound it. The planes that carry labels come first."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from dicecad.mesh import Floats, unit
+from dicecad.shapes.polygons import circle, segments
+from dicecad.shapes.polyhedron import Polyhedron
+
+PHI = (1 + math.sqrt(5)) / 2
+
+
+class Request(NamedTuple):
+    """What a shape's function is told."""
+
+    faces: int
+    size: float
+    tolerance: float
+    ratio: float | None = None
+    lengths: Sequence[float] | None = None
+
+
+Maker = Callable[[Request], Polyhedron]
+
+
+def _tangent(directions: Floats, size: float) -> Polyhedron:
+    """Planes that touch a sphere, from the top down and then anticlockwise: the `as-listed` order."""
+    normals = unit(directions)
+    bearings = np.round(np.arctan2(normals[:, 1], normals[:, 0]) / (2 * np.pi), 9) % 1
+    order = np.lexsort((bearings, -np.round(normals[:, 2], 9)))
+    return Polyhedron(normals[order], np.full(len(normals), size / 2))
+
+
+def _ring(count: int, elevation: float, steps_round: float = 0) -> Floats:
+    """Evenly spaced normals that rise `elevation` radians from the equator."""
+    angles = (np.arange(count) + steps_round) * (2 * np.pi / count)
+    level = math.cos(elevation)
+    return np.column_stack(
+        [level * np.cos(angles), level * np.sin(angles), np.full(count, math.sin(elevation))]
+    )
+
+
+def orbit(*seeds: tuple[float, float, float]) -> Maker:
+    """The solid whose normals are the seeds with every choice of signs, in each cyclic order.
+
+    The seeds of a Platonic or Catalan solid are corners of its dual.
+    """
+
+    def make(request: Request) -> Polyhedron:
+        signed = {tuple(np.multiply(seed, signs)) for seed in seeds for signs in product((1, -1), repeat=3)}
+        normals = {(*seed[shift:], *seed[:shift]) for seed in signed for shift in range(3)}
+        return _tangent(np.array(sorted(normals)) + 0.0, request.size)
+
+    return make
+
+
+def tetrahedron(request: Request) -> Polyhedron:
+    return _tangent(np.array([(1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)], float), request.size / 2)
+
+
+def _box(lengths: Sequence[float]) -> Polyhedron:
+    """In the order +x, -x, +y, -y, +z, -z."""
+    normals = np.repeat(np.eye(3), 2, axis=0) * np.tile((1, -1), 3)[:, None] + 0.0
+    return Polyhedron(normals, np.repeat(lengths, 2) / 2)
+
+
+def cube(request: Request) -> Polyhedron:
+    return _box([request.size] * 3)
+
+
+def cuboid(request: Request) -> Polyhedron:
+    return _box(request.lengths or (request.size, request.size, request.size * (request.ratio or 1.25)))
+
+
+def bipyramid(request: Request) -> Polyhedron:
+    half = request.faces // 2
+    rise = math.atan(math.cos(math.pi / half) / (request.ratio or 1))
+    return _tangent(np.vstack([_ring(half, rise), _ring(half, -rise)]), request.size)
+
+
+def trapezohedron(request: Request) -> Polyhedron:
+    half = request.faces // 2
+    rise = math.atan((1 + math.cos(math.pi / half)) / 2 / (request.ratio or 1))
+    return _tangent(np.vstack([_ring(half, rise), _ring(half, -rise, 0.5)]), request.size)
+
+
+def spindle(request: Request) -> Polyhedron:
+    """Whichever of the two has a face opposite each face."""
+    return (trapezohedron if request.faces % 4 else bipyramid)(request)
+
+
+def skewed_cube(request: Request) -> Polyhedron:
+    """A cube drawn out along its long diagonal; the cube itself has the ratio 1.06."""
+    return trapezohedron(request._replace(ratio=request.ratio or 1.5))
+
+
+def coin(request: Request) -> Polyhedron:
+    rim = circle(1, segments(request.size / 2, request.tolerance, least=32))
+    normals = np.vstack([(0, 0, 1), (0, 0, -1), np.column_stack([rim, np.zeros(len(rim))])])
+    distances = np.array([request.ratio or 0.15] * 2 + [1] * len(rim))
+    return Polyhedron(normals, distances * request.size / 2)
+
+
+def crystal(request: Request) -> Polyhedron:
+    """A prism with pointed ends. It cannot rest on an end while tan(rise) is less than the ratio."""
+    sides, ratio = request.faces, request.ratio or 1.25
+    rise = math.atan(min(0.85, 0.7 * ratio))
+    distances = np.repeat([1, math.cos(rise) + ratio * math.sin(rise)], [sides, 2 * sides])
+    normals = np.vstack([_ring(sides, 0), _ring(sides, rise), _ring(sides, -rise)])
+    return Polyhedron(normals, distances * request.size / 2)
+
+
+def shard(request: Request) -> Polyhedron:
+    """Four long kites, under a cap that is too steep to rest on."""
+    normals = np.vstack([_ring(4, math.radians(-12)), _ring(4, math.radians(33), 0.5)])
+    return Polyhedron(normals, np.repeat([1, 1.75], 4) * request.size / 2)
+
+
+def ball(request: Request) -> Polyhedron:
+    """Opposite pairs of facets, spread by letting them repel from a golden spiral (Thomson's problem)."""
+    half = request.faces // 2
+    heights = 1 - (np.arange(half) + 0.5) / half
+    angles = np.arange(half) * (2 * np.pi / PHI**2)
+    across = np.sqrt(1 - heights**2)
+    points = np.column_stack([across * np.cos(angles), across * np.sin(angles), heights])
+    step = 0.12 * (4 * np.pi / request.faces) ** 1.5
+    for _ in range(300):
+        everything = np.vstack([points, -points])
+        squared = 2 - 2 * points @ everything.T
+        np.fill_diagonal(squared, np.inf)
+        push = -(squared**-1.5) @ everything
+        points = unit(points + step * (push - points * (push * points).sum(axis=1, keepdims=True)))
+    return _tangent(np.vstack([points, -points]), request.size)

@@ -1,0 +1,97 @@
+"""Where on the blank each label is read, and which way up."""
+
+import numpy as np
+
+from dicecad.mesh import Floats, unit
+from dicecad.shapes.blank import Frame, Spot
+from dicecad.shapes.edges import Softening
+from dicecad.shapes.polygons import area_and_centroid, circle, clip, following, middle, walls
+
+_SIDEWAYS_GAIN = 1.25  # labels are written along a slender face if that makes them this much larger
+_DIGIT_WIDTH = 0.9  # of its height
+_LEVEL = 1e-6  # lengths, angles and heights this close are taken as equal by symmetry
+
+
+def _frame(normal: Floats, up: Floats, origin: Floats) -> Frame:
+    (a, b, c), (x, y, z) = up, normal
+    return Frame(np.array([(b * z - c * y, c * x - a * z, a * y - b * x), up, normal, origin]).T)
+
+
+def _compass(normal: Floats, distance: float) -> Frame:
+    """The plane's frame whose up is towards +z, or +y for a level plane."""
+    north = np.array([0.0, 1.0, 0.0] if abs(normal[2]) > 1 - _LEVEL else [0.0, 0.0, 1.0])
+    return _frame(normal, unit(north - normal * (north @ normal)), normal * distance)
+
+
+def _headroom(polygon: Floats, up: Floats, digits: int) -> float:
+    """Half the height of the largest such number that stands this way up in the middle of the polygon."""
+    normals, distances = walls(polygon)
+    reach = np.abs(normals @ up) + _DIGIT_WIDTH * digits * np.abs(normals @ (up[1], -up[0]))
+    return float(((distances - normals @ middle(polygon)) / reach).min())
+
+
+def _upright(polygon: Floats, digits: int) -> Floats:
+    """Which way a label stands, as on shop dice: towards the point of a kite, or on the longest edge."""
+    along = following(polygon) - polygon
+    lengths = np.hypot(*along.T)
+    if len(polygon) > 4 and np.ptp(lengths) > _LEVEL:
+        return np.array([0.0, 1.0])
+    inward = -walls(polygon)[0]
+    pointing = -(inward + np.roll(inward, 1, axis=0))  # out of each corner; shortest at the sharpest
+    bluntness = np.hypot(*pointing.T)
+    sharpest = np.flatnonzero(bluntness < bluntness.min() + _LEVEL)
+    tip = sharpest[0]
+    if len(sharpest) <= 2 and abs(lengths[tip] - lengths[tip - 1]) < _LEVEL:
+        axis = pointing[tip] / bluntness[tip]
+        sideways = np.array([-axis[1], axis[0]])
+        if len(sharpest) == 1:
+            gain = _headroom(polygon, sideways, digits) / _headroom(polygon, axis, digits)
+            return np.asarray(sideways if gain > _SIDEWAYS_GAIN else axis)
+        choices = np.array([sideways, -sideways])  # a rhombus lies on its long diagonal
+    else:
+        choices = inward[lengths > lengths.max() - _LEVEL]
+    return np.asarray(choices[np.argmax(choices @ (1e-3, 1))])
+
+
+def _flat(job: Softening, style: str, facet: int, frame: Frame) -> Floats:
+    """What the edge style leaves flat of a facet, in `frame`."""
+    if style != "ball":
+        return frame.to_plane(job.core.facets[facet])
+    squared = (job.reach - job.tolerance) ** 2 - job.whole.distances[facet] ** 2
+    if squared <= 0:
+        return np.empty((0, 2))
+    disc = circle(np.sqrt(squared), 48) + frame.to_plane(np.zeros((1, 3)))
+    return clip(disc, *walls(frame.to_plane(job.whole.facets[facet])))
+
+
+def find_spots(
+    job: Softening, style: str, downs: Floats, at_base: bool, digits: int
+) -> list[tuple[Spot, ...]]:
+    """For each rest, a spot on each labelled facet that then faces most nearly upwards.
+
+    A facet that is uppermost in several rests is shared out among them, each taking the part that is then
+    highest (or lowest, `at_base`): that is how a d4 comes to have three numbers on each face.
+    """
+    whole = job.whole
+    lift = -downs @ whole.normals[: len(downs)].T  # (rests, facets)
+    reads = lift > lift.max(axis=1, keepdims=True) - _LEVEL
+    spots: list[list[Spot]] = [[] for _ in downs]
+    for facet in np.flatnonzero(reads.any(axis=0)).tolist():
+        compass = _compass(whole.normals[facet], whole.distances[facet])
+        outline = compass.to_plane(whole.facets[facet])
+        flat = _flat(job, style, facet, compass)
+        rests = np.flatnonzero(reads[:, facet])
+        shared = len(rests) > 1
+        ups = unit(-downs[rests] @ compass.matrix[:, :2]) if shared else _upright(outline, digits)[None]
+        for index, (rest, up) in enumerate(zip(rests, ups, strict=True)):
+            share, centre = flat, None
+            if shared:
+                fences = unit(np.delete(ups, index, axis=0) - up) * (-1 if at_base else 1)
+                share = clip(flat, fences, fences @ area_and_centroid(outline)[1])
+                centre = middle(share) if len(share) else None
+            centre = middle(outline) if centre is None else centre
+            frame = _frame(compass.normal, compass.matrix[:, :2] @ up, compass.matrix @ (*centre, 0, 1))
+            spots[rest].append(
+                Spot(facet, frame, (share - centre) @ np.array([(up[1], up[0]), (-up[0], up[1])]))
+            )
+    return [tuple(found) for found in spots]

@@ -1,0 +1,50 @@
+"""Sealed voids."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from manifold3d import Manifold
+
+from dicecad.errors import InputError
+from dicecad.layout.design import Cavity, Die
+from dicecad.marks.mark import Mark
+from dicecad.mesh import Mesh
+from dicecad.shapes.blank import Blank
+from dicecad.shapes.edges import sphere
+from dicecad.shapes.polyhedron import hull
+
+MIN_WALL_MM = 0.2  # what any printer needs to keep a void sealed; tuning keeps more
+BALL_CLEARANCE_MM = 0.1
+
+
+def void_of(cavity: Cavity, tolerance: float) -> Mesh:
+    """A sphere; for a steel ball, a round-bottomed well as deep as the ball, which it can be dropped into."""
+    radius = cavity.radius + BALL_CLEARANCE_MM * cavity.ball
+    mesh = Mesh.of(sphere(radius, tolerance))
+    if cavity.ball:
+        lower = mesh.vertices[mesh.vertices[:, 2] < 1e-9]
+        mesh = hull(np.vstack([lower, lower[lower[:, 2] > -1e-9] + (0, 0, radius)]))
+    return mesh.moved(cavity.centre)
+
+
+def make_voids(die: Die, blank: Blank, marks: Sequence[Mark]) -> tuple[Mesh, ...]:
+    if not die.cavities:
+        return ()
+    whole = blank.mesh.manifold()
+    # The die's skin is the inside of a box round it, so a void's gap to it is its wall.
+    outside = Manifold.cube(4 * np.ptp(blank.mesh.vertices, axis=0), center=True) - whole
+    obstacles = [outside, *(mark.tool.manifold() for mark in marks if not mark.relief.raised)]
+    voids = []
+    for index, cavity in enumerate(die.cavities):
+        room = float((blank.distances - blank.normals @ cavity.centre).min())
+        void = void_of(cavity, die.tolerance) if room > cavity.radius else None
+        shape = void.manifold() if void else Manifold()
+        if void is None or any(shape.min_gap(other, MIN_WALL_MM) < MIN_WALL_MM for other in obstacles):
+            raise InputError(
+                f"cavity {index + 1} comes within {MIN_WALL_MM} mm of the surface, a mark or another cavity.",
+                "Move it inwards, or lower its radius.",
+                die.where("cavities", index),
+            )
+        obstacles.append(shape)
+        voids.append(void)
+    return tuple(voids)

@@ -1,0 +1,48 @@
+"""A die to its solid, by exact booleans."""
+
+from collections.abc import Sequence
+
+from manifold3d import Manifold
+
+from dicecad.errors import InputError
+from dicecad.layout.design import Die
+from dicecad.marks.fit import make_marks
+from dicecad.marks.mark import Mark
+from dicecad.mesh import Mesh
+from dicecad.shapes.make import MAX_TRIANGLES, make_blank
+from dicecad.solid.cavities import make_voids
+from dicecad.solid.clean import cleaned
+from dicecad.solid.solid import Solid
+
+
+def make_solid(die: Die) -> Solid:
+    """The die as its keys describe it. `balance` and `weights` are solved beforehand, by tuning."""
+    blank = make_blank(die)
+    marks = make_marks(die, blank)
+    voids = make_voids(die, blank, marks)
+    if (
+        sum(len(mesh.triangles) for mesh in (blank.mesh, *voids, *(mark.tool for mark in marks)))
+        > MAX_TRIANGLES
+    ):
+        what = f"it would have more than the limit of {MAX_TRIANGLES:,} triangles."
+        raise InputError(what, "Raise tolerance.", die.where("tolerance"))
+
+    body, inlay = blank.mesh.manifold(), None
+    if sunken := [mark for mark in marks if not mark.relief.raised]:
+        if die.marks.inlay:
+            inlay, body = body.split(_tool(sunken))
+        else:
+            body -= _tool(sunken)
+    if raised := [mark for mark in marks if mark.relief.raised]:
+        if die.marks.inlay:
+            raise InputError("raised braille has no recess to inlay.", "Remove `inlay`.", die.where("marks"))
+        body += _tool(raised)
+    hollows = [Mesh(void.vertices, void.triangles[:, ::-1]) for void in voids]
+    return Solid(
+        die, blank, marks, voids, Mesh.joined([cleaned(body), *hollows]), cleaned(inlay) if inlay else None
+    )
+
+
+def _tool(marks: Sequence[Mark]) -> Manifold:
+    """Marks are known to be clear of each other, so they need no union."""
+    return Mesh.joined(mark.tool for mark in marks).manifold()
