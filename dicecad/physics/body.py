@@ -17,6 +17,7 @@ from dicecad.solid.solid import Solid
 
 # A core stands for a round blank only while the centre of mass is well inside it.
 _WELL_INSIDE = 0.25  # of the core's least height
+_PARALLEL = 1 - 1e-10  # a cosine
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +25,8 @@ class Body:
     """A ball of `radius_mm` swept over the `core`, once that has been mapped by `stretch` (3, 3).
 
     `gyration_mm2` (3, 3) is the inertia about the centre, over the mass. Shrinkage is kept apart from
-    the core, in `stretch`, so that the core keeps its symmetry.
+    the core, in `stretch`, so that the core keeps its symmetry. `downs` (k, 3) are the normals of the
+    faces that are known to be flat, and not facets of a curve.
     """
 
     core: Hull
@@ -32,6 +34,7 @@ class Body:
     centre_mm: Floats
     gyration_mm2: Floats
     stretch: Floats = field(default_factory=lambda: np.eye(3))
+    downs: Floats = field(default_factory=lambda: np.empty((0, 3)))
 
     @cached_property
     def hull(self) -> Hull:
@@ -40,7 +43,8 @@ class Body:
 
     @cached_property
     def rests(self) -> Rests:
-        return find_rests(self.hull)
+        meant = (self.core.normals @ self.downs.T > _PARALLEL).any(axis=1)
+        return find_rests(self.hull, np.flatnonzero(meant))
 
     @cached_property
     def gentle(self) -> Floats:
@@ -58,15 +62,18 @@ def uniform_body(points: Floats) -> Body:
 def blank_body(blank: Blank, edge_style: str, mass: Mass, shrink: Floats) -> Body:
     """A blank that has this mass, and has lost the share `shrink` (3,) of each axis."""
     centre, gyration, kept = np.asarray(mass.centre_mm), mass.inertia_g_mm2 / mass.mass_g, 1 - shrink
+    downs = np.array([place.down for place in blank.places])
+    if edge_style == "chamfer" and blank.shape != "coin":  # its bevels are flat faces too
+        downs = hull_of(blank.mesh.vertices).normals
     if edge_style == "round" and blank.radius_mm > 0:
         core, radius = hull_of(blank.core), blank.radius_mm * float(kept.mean())
         # The ball stays a ball, so the core takes up the whole of the change in each axis.
         half = np.ptp(core.vertices, axis=0) / 2
         stretch = np.diag((kept * (half + blank.radius_mm) - radius) / half)
-        body = Body(core, radius, centre, gyration, stretch)
+        body = Body(core, radius, centre, gyration, stretch, downs)
         if stretch.min() >= 0 and body.hull.heights.min() > _WELL_INSIDE * core.heights.min():
             return body
-    return Body(hull_of(blank.mesh.vertices), 0.0, centre, gyration, np.diag(kept))
+    return Body(hull_of(blank.mesh.vertices), 0.0, centre, gyration, np.diag(kept), downs)
 
 
 def body_of(die: Solid | Specimen, mass: Mass | None = None) -> Body:

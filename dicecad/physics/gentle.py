@@ -61,7 +61,7 @@ def gentle_chances(hull: Hull, rests: Rests) -> Floats:
         shares[low] += shares[high] * share
     standing = np.setdiff1d(face, source)
     held, owner = np.array(shares)[standing], rests.owner[standing]
-    perched = heights[standing] >= rests.escape_mm[owner]
+    perched = ~rests.holds(heights, standing)
     # What is left on a facet of a rounded edge or corner goes to the nearest rest, as a nudge sends it.
     nearness = hull.normals[standing[perched]] @ rests.down.T
     nearest = nearness > nearness.max(axis=1, keepdims=True) - _TIED

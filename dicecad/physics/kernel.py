@@ -21,6 +21,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 UNSETTLED = -1
 FEW_VERTICES = 24  # up to here, looking at every vertex is quicker than climbing to the lowest
+_CREEP = 0.02  # below this angular momentum, rolling resistance fades, so it never holds a die on an edge
 
 
 class Shape(NamedTuple):
@@ -56,7 +57,7 @@ class Setting(NamedTuple):
 
 
 def _compiled(function: _Function) -> _Function:
-    options = {"nogil": True, "fastmath": True, "error_model": "numpy"}
+    options: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
     try:
         return cast(_Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # neither the package nor the home folder can be written to
@@ -189,14 +190,8 @@ def throw_all(shape: Shape, setting: Setting, seeds: Ints, outcomes: Ints, energ
 
     As far as there is room, `energies` takes the energy at the start of every step.
     """
-    vertices, planes, starts, links, first_link = (
-        shape.vertices,
-        shape.planes,
-        shape.starts,
-        shape.links,
-        shape.first_link,
-    )
-    inverse = shape.inverse_inertia
+    vertices, planes, inverse = shape.vertices, shape.planes, shape.inverse_inertia
+    starts, links, first_link = shape.starts, shape.links, shape.first_link
     steps = 0
     for throw in range(len(seeds)):
         state, up = _normal(np.uint64(seeds[throw]))
@@ -206,31 +201,30 @@ def throw_all(shape: Shape, setting: Setting, seeds: Ints, outcomes: Ints, energ
         velocity = _times(setting.speed, _plus(velocity, -_dot(velocity, up), up))
         momentum = _times(setting.spin, (spin[0] / inverse[0], spin[1] / inverse[1], spin[2] / inverse[2]))
         height = shape.reach + setting.drop * (0.5 + _random(state)[1])
-        gap, time, rest = height - shape.reach, 0.0, UNSETTLED
+        gap, time, retry, rest = height - shape.reach, 0.0, setting.patience, UNSETTLED
 
         while rest == UNSETTLED and time < setting.patience:
             if steps < len(energies):
                 energies[steps] = _energy(height, velocity, momentum, inverse)
             steps += 1
 
-            # The longest step in which, however the die is turned, it cannot sink too far.
+            # In a safe step the die cannot sink too far, however it is turned. In a bold one no corner
+            # can dip that far and out again unseen, so it is enough to look at how the step ends.
             spin = _each(inverse, momentum)
             rate, rise = sqrt(_dot(spin, spin)), _dot(velocity, up)
             closing = rate * shape.lever - rise
-            step = sqrt(closing * closing + 2 * (max(gap, 0.0) + setting.sink)) - closing
+            safe = sqrt(closing * closing + 2 * (max(gap, 0.0) + setting.sink)) - closing
             if height > shape.reach:
-                step = max(step, rise + sqrt(rise * rise + 2 * (height - shape.reach)))
-            step = min(step, setting.turn / (rate + 1e-9))
-            up, velocity, momentum = _fly(up, velocity, momentum, inverse, step)
-            height += step * (rise - step / 2)
-            time += step
+                safe = max(safe, rise + sqrt(rise * rise + 2 * (height - shape.reach)))
+            bold = min(sqrt(2 * setting.sink / (1 + rate * rate)), retry)
+            step = min(max(safe, bold), setting.turn / (rate + 1e-9))
+            moved, raised = _fly(up, velocity, momentum, inverse, step), height + step * (rise - step / 2)
 
-            gap = height - shape.reach
-            if gap > setting.sink:
-                continue
-            down = _times(-1.0, up)
-            lowest, depth = 0, _along(vertices, 0, down)
-            if len(vertices) <= FEW_VERTICES:
+            down, lowest, depth = _times(-1.0, moved[0]), 0, shape.reach - shape.radius
+            if raised - shape.reach > setting.sink:
+                pass
+            elif len(vertices) <= FEW_VERTICES:
+                depth = _along(vertices, 0, down)
                 for vertex in range(1, len(vertices)):
                     other = _along(vertices, vertex, down)
                     lowest = vertex if other > depth else lowest
@@ -244,7 +238,12 @@ def throw_all(shape: Shape, setting: Setting, seeds: Ints, outcomes: Ints, energ
                         other = _along(vertices, links[link], down)
                         lowest = links[link] if other > depth else lowest
                         depth = max(depth, other)
-            gap = height - depth - shape.radius
+            ended, allowed = raised - depth - shape.radius, min(gap, 0.0) - setting.sink
+            if step > safe and ended < allowed:
+                retry = step * (gap - allowed - setting.sink / 2) / (gap - ended)
+                continue
+            up, velocity, momentum = moved
+            height, gap, time, retry = raised, ended, time + step, setting.patience
             if gap > 0:
                 continue
 
@@ -256,7 +255,8 @@ def throw_all(shape: Shape, setting: Setting, seeds: Ints, outcomes: Ints, energ
             impulse = _impulse(up, arm, slip, inverse, setting.restitution, setting.friction)
             velocity = _plus(velocity, 1.0, impulse)
             momentum = _plus(momentum, 1.0, _cross(arm, impulse))
-            momentum = _times(1 / (1 + setting.rolling * _dot(impulse, up)), momentum)
+            drag = setting.rolling * _dot(impulse, up) / (sqrt(_dot(momentum, momentum)) + _CREEP)
+            momentum = _times(1 / (1 + drag), momentum)
             # Lift the die out of the table, but only with energy that this impact took from it.
             energy = _energy(height, velocity, momentum, inverse)
             lift = min(-gap, max(before - energy, 0.0))

@@ -8,13 +8,15 @@ that landscape from below finds the hollows, and how high the centre must rise t
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dicecad.mesh import Floats, Ints
 from dicecad.physics.hull import Hull
 
 # A hollow shallower than this share of its height is a facet of a curved surface, not a rest.
-# The faces of a d120 are four times as deep.
+# The faces of a d120 are four times as deep. A face that is known to be one need only be stable.
 SHALLOW = 1e-3
+_BARELY_STABLE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,11 @@ class Rests:
     escape_mm: Floats
     owner: Ints
 
+    def holds(self, heights_mm: Floats, triangles: Ints) -> NDArray[np.bool_]:
+        """Whether triangles at these heights are low in their rests' hollows, not perched near a pass."""
+        rests = self.owner[triangles]
+        return np.asarray(heights_mm[triangles] < (self.height_mm[rests] + self.escape_mm[rests]) / 2)
+
     def __len__(self) -> int:
         return len(self.triangle)
 
@@ -47,13 +54,14 @@ def _passes(hull: Hull, first: Ints, second: Ints) -> Floats:
     return np.asarray(np.hypot(high, inside))
 
 
-def _flood(hull: Hull) -> tuple[Ints, dict[int, float]]:
+def _flood(hull: Hull, faces: Ints) -> tuple[Ints, dict[int, float]]:
     """Where each triangle drains to, and the escape height of those that are the floors of rests."""
     first, second = np.repeat(np.arange(len(hull.across)), 3), hull.across.ravel()
     first, second = first[first < second], second[first < second]
     passes = _passes(hull, first, second)
     order = np.argsort(passes, kind="stable")
     heights = hull.heights.tolist()
+    deep = (np.where(np.isin(np.arange(len(heights)), faces), _BARELY_STABLE, SHALLOW) * heights).tolist()
     lake, drain = list(range(len(heights))), list(range(len(heights)))
     escapes: dict[int, float] = {}
 
@@ -70,7 +78,7 @@ def _flood(hull: Hull) -> tuple[Ints, dict[int, float]]:
         if heights[lower] > heights[upper]:
             lower, upper, a = upper, lower, b
         lake[upper] = lower
-        if level - heights[upper] > SHALLOW * heights[upper]:
+        if level - heights[upper] > deep[upper]:
             escapes.setdefault(lower, level)
             escapes.setdefault(upper, level)
         else:
@@ -81,9 +89,12 @@ def _flood(hull: Hull) -> tuple[Ints, dict[int, float]]:
     return drains, escapes or {floor(0): np.inf}
 
 
-def find_rests(hull: Hull) -> Rests:
-    """The rests of a hull whose centre of mass is at the origin, in order from -z to +z."""
-    drains, escapes = _flood(hull)
+def find_rests(hull: Hull, faces: Ints) -> Rests:
+    """The rests of a hull whose centre of mass is at the origin, in order from -z to +z.
+
+    `faces` are triangles that are known to lie in flat faces, however narrow.
+    """
+    drains, escapes = _flood(hull, faces)
     floors = np.array(list(escapes))
     floors = floors[np.lexsort(hull.normals[floors].round(4).T)]
     number = np.zeros(len(drains), dtype=int)

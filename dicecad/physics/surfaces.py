@@ -21,23 +21,23 @@ class Surface:
     """A table and a die together.
 
     `restitution` is the share of its speed with which a corner bounces back, `friction` is Coulomb's
-    coefficient, and `rolling` the drag on a die's spin while it presses on the table.
+    coefficient, and `rolling` that of rolling resistance.
     """
 
     name: str
     restitution: Annotated[float, Field(ge=0, le=MAX_RESTITUTION)]
     friction: Annotated[float, Field(ge=0.01, le=2)]
-    rolling: Annotated[float, Field(ge=0, le=1)] = 0.02
+    rolling: Annotated[float, Field(ge=0, le=1)] = 0.005
 
 
 # Only the default is fitted to real throws. The others are estimates that lie to either side of it.
-DEFAULT_SURFACE = Surface("table", restitution=0.7, friction=0.2)
+DEFAULT_SURFACE = Surface("table", restitution=0.6, friction=0.22)
 SURFACES = {
     surface.name: surface
     for surface in (
         DEFAULT_SURFACE,
-        Surface("felt", restitution=0.4, friction=0.45, rolling=0.06),
-        Surface("glass", restitution=0.8, friction=0.15, rolling=0.01),
+        Surface("felt", restitution=0.35, friction=0.45, rolling=0.02),
+        Surface("glass", restitution=0.8, friction=0.15, rolling=0.003),
     )
 }
 

@@ -13,11 +13,12 @@ from dicecad.physics.body import Body
 from dicecad.physics.surfaces import DEFAULT_SURFACE, Surface
 
 # The throw, in units where gravity and the distance to the die's furthest corner are 1.
-# For a 16 mm d6 that is a drop of 5 to 15 cm at about 0.4 m/s, turning about 7 times a second.
-DROP, SPEED, SPIN = 7.5, 1.0, 1.0
-PATIENCE = 600.0  # about 20 s
+# For a 16 mm d6 that is a drop of 5 to 15 cm at about 0.5 m/s, turning about 13 times a second.
+DROP, SPEED, SPIN = 7.5, 1.0, 2.0
+PATIENCE = 1000.0  # about half a minute
 
-SINK = 0.01  # of the relief of the die: the least of its height and its corners' rise above that
+SINK = 0.005  # of the relief of the die: the least of its height and its corners' rise above that
+_CHATTER = 0.1  # of the rise out of a rest: a die that chatters by more would never come to rest
 TURN = 0.5  # radians
 _BATCH = 1000  # throws with one stream of seeds; small enough that Ctrl-C is prompt
 
@@ -77,7 +78,8 @@ def _prepare(body: Body, surface: Surface, step: float) -> tuple[kernel.Shape, k
         float(escapes.max()),
     )
     # At rest a step's length goes as the root of the sink, so squaring halves even those steps.
-    sink = SINK * min(reach - least, least + radius) * step**2
+    barrier = float((escapes - radius - body.rests.height_mm / unit_mm).max())
+    sink = min(SINK * min(reach - least, least + radius), _CHATTER * barrier) * step**2
     physics = float(surface.restitution), float(surface.friction), float(surface.rolling)
     return shape, kernel.Setting(*physics, DROP, SPEED, SPIN, sink, TURN * step, PATIENCE)
 

@@ -1,0 +1,95 @@
+"""`dicecad bias`: mass, offset and the chance of each face."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dicecad.cli.console import JsonOption, SetOption, print_json, warn
+from dicecad.errors import CheckError, InputError, Problem
+
+
+def command(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="LAYOUT|MESH|GCODE",
+            help="A layout, the name of a shipped one, an STL, 3MF or OBJ file, or G-code.",
+        ),
+    ],
+    throws: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="For each die; 0 skips them. Default: a few seconds' worth."),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, metavar="S", help="The same seed gives the same throws.")] = 0,
+    surface: Annotated[
+        str, typer.Option(metavar="NAME", help="table, felt, glass, or one that `rolls` has fitted.")
+    ] = "table",
+    sliced: Annotated[bool, typer.Option("--slice", help="Weigh each die as PrusaSlicer prints it.")] = False,
+    profile: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --slice, a configuration from PrusaSlicer.")
+    ] = None,
+    max_bias: Annotated[
+        float | None,
+        typer.Option(metavar="P", help="Fail if a chance is further than this from intended, such as 0.002."),
+    ] = None,
+    settings: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show each die's mass, its offset and the chance of each face."""
+    from dataclasses import asdict
+
+    from dicecad.cli.bias_text import print_bias, print_effects
+    from dicecad.layout.mesh_settings import material_from
+    from dicecad.layout.read import load
+    from dicecad.physics.bias import Bias, bias
+    from dicecad.physics.effects import effects
+    from dicecad.physics.specimen import is_specimen, read_specimen
+    from dicecad.physics.surfaces import surface_named
+    from dicecad.pipeline.solids import build
+    from dicecad.printing.slicer import sliced_mass
+
+    if max_bias is not None and not 0 <= max_bias <= 1:
+        raise InputError(f"--max-bias {max_bias:g} is not a chance.", "Give one from 0 to 1, such as 0.002.")
+    if profile and not sliced:
+        raise InputError("--profile is only for slicing.", "Add --slice.")
+    if sliced and is_specimen(source):
+        raise InputError("--slice takes a layout.", "Slice the mesh yourself, and give its G-code.", source)
+    table = surface_named(surface)
+    design = None if is_specimen(source) else load(source, settings or ())
+    solids = build(design) if design else ()
+    masses = [sliced_mass(solid, profile) if sliced else None for solid in solids]
+    if design:
+        results = (
+            bias(solid, throws=throws, seed=seed, surface=table, mass=mass)
+            for solid, mass in zip(solids, masses, strict=True)
+        )
+    else:
+        specimen = read_specimen(source, material_from(settings or (), source))
+        results = (bias(die, throws=throws, seed=seed, surface=table) for die in [specimen])
+
+    dice: list[Bias] = []
+    for die in results:
+        if not as_json:
+            print_bias(die, first=not dice)
+        for warning in die.warnings:
+            warn(f'die "{die.name}": {warning}')
+        dice.append(die)
+    claims = effects(design, dice) if design else ()
+    if as_json:
+        print_json({"dice": [die.to_json() for die in dice], "claims": [asdict(row) for row in claims]})
+    else:
+        print_effects(claims, thrown=throws != 0)
+
+    if max_bias is None:
+        return
+    problems: list[Problem] = []
+    for die in dice:
+        try:
+            die.require(max_bias)
+            if die.departure.at_most > max_bias:
+                warn(f'die "{die.name}": its bias may be up to {die.departure.at_most:.4f}. Raise --throws.')
+        except CheckError as error:
+            problems += error.problems
+    if problems:
+        raise CheckError.of(problems)

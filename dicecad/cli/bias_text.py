@@ -1,0 +1,64 @@
+"""How `dicecad bias` prints a die and a set."""
+
+from collections.abc import Iterable, Sequence
+
+from dicecad.cli.console import print_table
+from dicecad.physics.bias import Bias, Outcome
+from dicecad.physics.effects import Effect
+
+_MOST_EFFECTS = 15  # rows; of more, those that the bias moves most
+
+
+def _range(pair: tuple[float, float] | None) -> str:
+    return "{:.4f} to {:.4f}".format(*pair) if pair else ""
+
+
+def _numbers(values: Iterable[float], digits: int) -> str:
+    return ", ".join(f"{round(value, digits) + 0.0:.{digits}f}" for value in values)
+
+
+def _cells(die: Bias, outcome: Outcome) -> dict[str, str]:
+    cells = {"label" if die.removed else "rest": outcome.label if outcome.label.strip() else "(blank)"}
+    if die.removed:
+        volumes = (round(face.volume_mm3, 1) for face in die.removed if face.label == outcome.label)
+        cells[">marks mm³"] = _numbers(dict.fromkeys(volumes), 1)
+    cells |= {">intended": f"{outcome.intended:.4f}", ">gentle": f"{outcome.gentle:.4f}"}
+    if outcome.thrown is not None:
+        cells[">thrown"] = f"{outcome.thrown:.4f}"
+        cells |= {"95 % interval": _range(outcome.interval), "across surfaces": _range(outcome.spread)}
+    return cells
+
+
+def print_bias(die: Bias, first: bool) -> None:
+    if not first:
+        print()
+    print(
+        f"{die.name}: {die.volume_mm3:.1f} mm³, {die.mass_g:.2f} g, offset ({_numbers(die.offset_mm, 4)}) mm"
+    )
+    print(f"Inertia about x, y, z: {_numbers((die.inertia_g_mm2[i][i] for i in range(3)), 1)} g mm².")
+    print(die.heavy_side, end="\n\n")
+    rows = [_cells(die, outcome) for outcome in die.outcomes]
+    print_table(list(rows[0]), [list(row.values()) for row in rows])
+    print()
+    if die.throws:
+        print(f'From {die.throws:,} simulated throws on the surface "{die.surface.name}".')
+    if die.mean is not None:
+        print(f"Mean {die.mean:.4f}, against {die.intended_mean:.4f} intended.")
+    print(die.verdict, flush=True)
+
+
+def print_effects(effects: Sequence[Effect], thrown: bool) -> None:
+    for claim in dict.fromkeys(effect.claim for effect in effects):
+        events = [effect for effect in effects if effect.claim == claim]
+        most = sorted(events, key=lambda effect: -abs(effect.chance - effect.intended))[:_MOST_EFFECTS]
+        title = f"What the bias does to the claim {claim}"
+        if len(most) < len(events):
+            title += f" (the {len(most)} largest changes of {len(events):,})"
+        columns = ["event", ">intended", *([">thrown", "95 % interval"] if thrown else [">gentle"])]
+        rows = [
+            [effect.event, f"{effect.intended:.4f}", f"{effect.chance:.4f}", _range(effect.interval)]
+            for effect in events
+            if effect in most
+        ]
+        print()
+        print_table(columns, [row[: len(columns)] for row in rows], title)

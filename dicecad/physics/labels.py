@@ -1,0 +1,78 @@
+"""What is read at each rest of a body, and the outcomes that a player tells apart."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from math import cos, radians
+
+import numpy as np
+
+from dicecad.layout.design import Die
+from dicecad.mesh import Floats, Ints
+from dicecad.physics.body import Body
+from dicecad.proofs.numbers import face_value
+from dicecad.shapes.blank import Blank
+
+_LEVEL = cos(radians(0.5))  # a rest this near to a place's own is that place
+_PROPPED = cos(radians(15))  # raised marks tilt a die by less than this, and it is still read
+_FLAT = cos(radians(3))  # the walls of a hull made from G-code wander by less
+_MINOR = 0.2  # of the largest face's area: a smaller rest on a mesh is a chamfer or a rim
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """`outcome` (k,) says which outcome each rest shows, or -1 for none.
+
+    Faces with the same label and value are one outcome. A mesh's outcomes are its main faces,
+    named by the way that they point.
+    """
+
+    labels: tuple[str, ...]
+    values: tuple[Fraction | None, ...]
+    intended: Floats
+    outcome: Ints
+
+    @property
+    def members(self) -> Floats:
+        """(outcomes, k): 1 where a rest shows an outcome."""
+        return np.asarray(np.arange(len(self.labels))[:, None] == self.outcome, dtype=float)
+
+
+def places_of(body: Body, blank: Blank, propped: bool = False) -> Ints:
+    """The place that each rest is, or -1. A die with raised marks is `propped` on them."""
+    downs = np.array([place.down for place in blank.places])
+    nearness = body.core.normals[body.rests.triangle] @ downs.T
+    return np.where(nearness.max(axis=1) > (_PROPPED if propped else _LEVEL), nearness.argmax(axis=1), -1)
+
+
+def read_die(body: Body, die: Die, blank: Blank, propped: bool = False) -> Reading:
+    """The outcomes in the order of the die's `faces`, and the chances that its `weights` intend."""
+    keys = [(face.label, face_value(face)) for face in die.faces]
+    distinct = list(dict.fromkeys(keys))
+    of_face = np.array([distinct.index(key) for key in keys])
+    weights = die.weights or [Fraction(1)] * len(keys)
+    total = sum(weights)
+    intended = np.bincount(of_face, [float(weight / total) for weight in weights])
+    of_place = np.append(of_face[[place.index for place in blank.places]], -1)
+    labels, values = zip(*distinct, strict=True)
+    return Reading(labels, values, np.asarray(intended, float), of_place[places_of(body, blank, propped)])
+
+
+def read_unlabelled(body: Body) -> Reading:
+    """For a mesh, whose main faces are taken to be meant as equally likely."""
+    hull, down = body.hull, body.rests.down
+    a, b, c = hull.vertices[hull.triangles.T]
+    areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
+    flat = np.einsum("ij,ij->i", hull.normals, down[body.rests.owner]) > _FLAT
+    sizes = np.bincount(body.rests.owner, areas * flat, len(down))
+    main = sizes >= _MINOR * sizes.max()
+    names = tuple(f"{direction_text(normal)} down" for normal in down[main])
+    intended = np.full(len(names), 1 / len(names))
+    return Reading(names, (None,) * len(names), intended, np.where(main, main.cumsum() - 1, -1))
+
+
+def direction_text(direction: Floats) -> str:
+    """A unit vector as -z if it lies along an axis, or else as three numbers."""
+    axis = int(np.abs(direction).argmax())
+    if abs(direction[axis]) > _LEVEL:
+        return "+-"[bool(direction[axis] < 0)] + "xyz"[axis]
+    return "({:.2f}, {:.2f}, {:.2f})".format(*(direction.round(2) + 0.0))
