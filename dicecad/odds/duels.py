@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, combinations
 
-from dicecad.odds.roll import Roll, TooLargeError
+from dicecad.odds.roll import MAX_SUMS, Roll, TooLargeError, common_step, sum_of
 
 MAX_DUELLISTS = 200  # 19,900 pairs
 MAX_COMPARISONS = 20_000_000  # of a value with another die: a few seconds
@@ -53,6 +53,14 @@ def duels(rolls: Sequence[Roll]) -> tuple[Duel, ...]:
         win, lose = Fraction(wins, throws), Fraction(throws - not_lost, throws)
         found.append(Duel(i, j, win, lose) if win >= lose else Duel(j, i, lose, win))
     return tuple(found)
+
+
+def two_roll_duels(rolls: Sequence[Roll]) -> tuple[Duel, ...]:
+    """Every pair of dice, each rolled twice and added up."""
+    sums = sum(min(len(die.values) ** 2, 2 * die.span(common_step([die]))) for die in rolls)
+    if sums > MAX_SUMS:
+        raise TooLargeError(f"they have more than the limit of {MAX_SUMS:,} sums.", "Use fewer dice.")
+    return duels([sum_of([die, die]) for die in rolls])
 
 
 def cycles(count: int, results: Iterable[Duel]) -> tuple[Cycle, ...]:

@@ -54,6 +54,11 @@ class Fairness:
     permutation: Flaw | None = None
 
 
+def severity(flaw: Flaw) -> tuple[bool, Fraction]:
+    """A key by which a tie is worst, and then the chance that is furthest from fair in proportion."""
+    return (True, Fraction(0)) if isinstance(flaw, Tie) else (False, abs(flaw.chance / flaw.fair - 1))
+
+
 def find_tie(rolls: Sequence[Roll], subset: Iterable[int]) -> Tie | None:
     """The highest value that two of these dice share."""
     owners: dict[Value, int] = {}

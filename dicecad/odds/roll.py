@@ -37,6 +37,10 @@ class Roll:
     def mean(self) -> Fraction:
         return Fraction(sum(value * ways for value, ways in self.outcomes()), self.total)
 
+    def span(self, step: Value) -> int:
+        """How many steps lead from the lowest value to the highest."""
+        return (self.values[-1] - self.values[0]) // step
+
     def outcomes(self) -> Iterable[tuple[Value, int]]:
         return zip(self.values, self.ways, strict=True)
 
@@ -88,7 +92,7 @@ def common_step(rolls: Iterable[Roll]) -> Value:
 
 def coefficients(die: Roll, step: Value) -> list[int]:
     """The generating polynomial: the ways to roll the lowest value, one step more, and so on."""
-    table = [0] * ((die.values[-1] - die.values[0]) // step + 1)
+    table = [0] * (die.span(step) + 1)
     for value, ways in die.outcomes():
         table[(value - die.values[0]) // step] = ways
     return table
@@ -97,17 +101,18 @@ def coefficients(die: Roll, step: Value) -> list[int]:
 def sum_of(rolls: Sequence[Roll]) -> Roll:
     """The total of these dice (at least one), thrown together."""
     digits, step = throw_digits(rolls), common_step(rolls)
-    span = sum((die.values[-1] - die.values[0]) // step for die in rolls) + 1
+    span = sum(die.span(step) for die in rolls) + 1
     few_throws = sum(log10(len(die.values)) for die in rolls) < log10(span)
     if few_throws or span > MAX_SUMS:
-        return _scattered_sum(rolls)
-    if span * digits > MAX_TABLE_DIGITS:
+        tally = _scattered_sum(rolls, step)
+    elif span * digits > MAX_TABLE_DIGITS:
         raise TooLargeError(
             f"the table of sums has more than the limit of {MAX_TABLE_DIGITS:,} digits.", "Use fewer dice."
         )
+    else:
+        tally = dict(enumerate(_product([coefficients(die, step) for die in rolls], digits)))
     lowest = sum(die.values[0] for die in rolls)
-    table = _product([coefficients(die, step) for die in rolls], digits)
-    return _from_tally({_whole(lowest + index * step): ways for index, ways in enumerate(table)})
+    return _from_tally({_whole(lowest + rise * step): ways for rise, ways in tally.items() if ways})
 
 
 def _product(polynomials: list[list[int]], digits: int) -> list[int]:
@@ -125,8 +130,9 @@ def _product(polynomials: list[list[int]], digits: int) -> list[int]:
     return [int(text[max(end - digits, 0) : end]) for end in range(len(text), 0, -digits)]
 
 
-def _scattered_sum(rolls: Sequence[Roll]) -> Roll:
-    tally: dict[Value, int] = {0: 1}
+def _scattered_sum(rolls: Sequence[Roll], step: Value) -> dict[int, int]:
+    """The ways to roll each number of steps above the lowest total."""
+    tally = {0: 1}
     pairs = 0
     for die in rolls:
         pairs += len(tally) * len(die.values)
@@ -137,13 +143,14 @@ def _scattered_sum(rolls: Sequence[Roll]) -> Roll:
             )
         before, tally = tally, defaultdict(int)
         for value, ways in die.outcomes():
+            rise = (value - die.values[0]) // step
             for total, count in before.items():
-                tally[total + value] += count * ways
+                tally[total + rise] += count * ways
             if len(tally) > MAX_SUMS:
                 raise TooLargeError(
                     f"there are more than the limit of {MAX_SUMS:,} different sums.", "Use fewer dice."
                 )
-    return _from_tally(tally)
+    return tally
 
 
 def unevenness(total: Roll, count: int) -> Fraction:

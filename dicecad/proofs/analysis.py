@@ -9,12 +9,12 @@ from typing import Any
 
 from dicecad.errors import InputError
 from dicecad.layout.design import Design
-from dicecad.odds.duels import Cycle, Duel, cycles, duels
+from dicecad.odds.duels import Cycle, Duel, cycles, duels, two_roll_duels
 from dicecad.odds.fairness import Fairness, Flaw, every_subset, go_first_flaw, place_flaw
 from dicecad.odds.orderings import first_chances
-from dicecad.odds.roll import Roll, TooLargeError, roll, sum_of
+from dicecad.odds.roll import Roll, TooLargeError, Value, roll, sum_of
 from dicecad.proofs.claims import Proof, prove
-from dicecad.proofs.numbers import face_values, roll_of
+from dicecad.proofs.numbers import face_values, label_chances
 from dicecad.proofs.wording import flaw_text
 
 KINDS = ("go_first", "place", "permutation")
@@ -39,6 +39,7 @@ class Odds:
     first_chances: tuple[Fraction, ...] = ()  # of being highest alone; the rest of 1 is a tie
     flaws: dict[str, Flaw | None] = field(default_factory=dict)  # of the whole set, by the KINDS judged
     subsets: tuple[Fairness, ...] = ()
+    labels: dict[str, dict[str, Fraction]] = field(default_factory=dict)  # of the dice without numbers
     proofs: tuple[Proof, ...] = ()
     left_out: tuple[str, ...] = ()
 
@@ -68,6 +69,10 @@ class Odds:
             ],
             "one_roll": self._contest(self.duels, self.cycles),
             "two_rolls": self._contest(self.two_roll_duels, self.two_roll_cycles),
+            "labels": {
+                name: {label: str(chance) for label, chance in chances.items()}
+                for name, chances in self.labels.items()
+            },
             "claims": [asdict(proof) for proof in self.proofs],
             "left_out": list(self.left_out),
         }
@@ -97,23 +102,25 @@ def odds(design: Design, chances: Sequence[Sequence[float]] | None = None) -> Od
     `chances` gives, for each die, a measured chance for each face as listed. They take the place of the
     dice's `weights`, and then the claims are not judged, since no measured set is exactly fair.
     """
-    names, rolls, notes = [], [], []
+    names, rolls, notes, labels = [], [], [], {}
     for index, die in enumerate(design.dice):
+        weights: Sequence[Value] | None = die.weights
+        if chances is not None:
+            weights = [round(chance * CHANCE_SCALE) for chance in chances[index]]
         try:
-            if chances is None:
-                rolls.append(roll_of(die))
-            else:
-                ways = [round(chance * CHANCE_SCALE) for chance in chances[index]]
-                rolls.append(roll(face_values(die), ways))
+            rolls.append(roll(face_values(die), weights))
             names.append(die.name)
+        except TooLargeError as error:
+            raise error.at(die.where("weights")) from None
         except InputError as error:
-            notes.append(f'Die "{die.name}" is left out: {error.problems[0].what} {error.problems[0].remedy}')
+            labels[die.name] = label_chances(die, weights)
+            notes.append(f"A die is left out, as {error.problems[0].what} {error.problems[0].remedy}")
     found = _analyse(rolls, notes) if rolls else Odds()
     whole = None
     if len(rolls) == len(design.dice) and len(found.flaws) == len(KINDS):
         whole = Fairness(tuple(range(len(rolls))), **found.flaws)
     proofs = () if chances else prove(design, whole)
-    return replace(found, names=tuple(names), proofs=proofs, left_out=tuple(notes))
+    return replace(found, names=tuple(names), labels=labels, proofs=proofs, left_out=tuple(notes))
 
 
 def _analyse(rolls: list[Roll], notes: list[str]) -> Odds:
@@ -132,7 +139,7 @@ def _analyse(rolls: list[Roll], notes: list[str]) -> Odds:
         found = replace(found, duels=results, cycles=cycles(len(rolls), results))
     if found.duels:
         with feasible("The duels of two rolls"):
-            results = duels([sum_of([die, die]) for die in rolls])
+            results = two_roll_duels(rolls)
             found = replace(found, two_roll_duels=results, two_roll_cycles=cycles(len(rolls), results))
     with feasible("The chances of going first"):
         found = replace(found, first_chances=first_chances(rolls))

@@ -127,7 +127,7 @@ def _flat_sum(design: Design) -> Verdict:
     # Sums that the faces allow but the weights rule out count too, with a chance of 0.
     unweighted = [roll(face_values(die)) for die in design.dice]
     step = common_step(unweighted)
-    count = sum((die.values[-1] - die.values[0]) // step for die in unweighted) + 1
+    count = sum(die.span(step) for die in unweighted) + 1
     variance = unevenness(sum_of(_rolls(design)), count)
     holds = variance <= (design.claims.flat_sum or 0)
     return holds, f"the chances of the {count:,} sums have variance {float(variance):.8g}."

@@ -1,11 +1,12 @@
 """From the faces of a layout to the numbers that the odds are worked out on."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from dicecad.errors import InputError
 from dicecad.layout.design import Die
 from dicecad.layout.face import Face
-from dicecad.odds.roll import Roll, roll
+from dicecad.odds.roll import Roll, Value, roll
 
 
 def face_value(face: Face) -> Fraction | None:
@@ -31,3 +32,12 @@ def face_values(die: Die) -> list[Fraction]:
 
 def roll_of(die: Die) -> Roll:
     return roll(face_values(die), die.weights)
+
+
+def label_chances(die: Die, weights: Sequence[Value] | None) -> dict[str, Fraction]:
+    """The chance of each label, which is all that can be said of a die with words or symbols."""
+    totals: dict[str, Value] = {}
+    for face, weight in zip(die.faces, weights or [1] * len(die.faces), strict=True):
+        totals[face.label] = totals.get(face.label, 0) + weight
+    whole = sum(totals.values())
+    return {label: Fraction(total, whole) for label, total in totals.items()}

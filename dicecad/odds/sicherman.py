@@ -1,0 +1,166 @@
+"""Every set of dice with the same sums as a given one, by sharing out the factors of its polynomial."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import count
+from math import prod
+from operator import sub
+from typing import NamedTuple
+
+from dicecad.errors import InputError
+from dicecad.odds.factors import MAX_DEGREE, Polynomial, factorise
+from dicecad.odds.roll import TooLargeError, Value, coefficients, common_step, roll
+
+MAX_SET_DICE = 20
+MAX_DIE_FACES = 100_000
+MAX_CANDIDATES = 2_000_000  # products of factors that might be a die; two d120s have 413,343
+MAX_CANDIDATE_TERMS = 120_000_000  # and those have 239 terms, which takes a few seconds
+MAX_SHARINGS = 2_000_000  # ways to deal those that are, tried one by one: a few seconds
+MAX_FOUND_FACES = 5_000_000  # in all the sets together
+SCREENED_TERMS = 24  # most products show a negative coefficient this early, and need not be finished
+
+Faces = tuple[Value, ...]
+
+
+class _Die(NamedTuple):
+    powers: tuple[int, ...]  # of each factor
+    ways: tuple[int, ...]  # to roll its lowest value, one step more, and so on
+
+
+def standard_dice(sides: Sequence[int]) -> Sequence[Sequence[Value]]:
+    """Dice numbered from 1."""
+    if max(sides) > MAX_DEGREE:
+        raise TooLargeError(f"a die has more than the limit of {MAX_DEGREE:,} sides.", "Use smaller dice.")
+    return [range(1, count + 1) for count in sides]
+
+
+def same_sums(
+    dice: Sequence[Sequence[Value]], unequal: bool = False, shift: int = 0
+) -> list[tuple[Faces, ...]]:
+    """All sets of as many dice whose sums have the same chances. The given set comes last.
+
+    They have the given face counts, or with `unequal` any counts of two or more with the same product.
+    Each die keeps the lowest label of the die that it replaces, but `shift` is taken from each face of
+    the first and added to each face of the last.
+    """
+    if not 2 <= len(dice) <= MAX_SET_DICE or min(map(len, dice)) < 2:
+        raise InputError(
+            f"sets are found for 2 dice up to the limit of {MAX_SET_DICE}, each of 2 faces or more."
+        )
+    rolls = [roll(faces) for faces in dice]
+    step = common_step(rolls)
+    if any(die.span(step) > MAX_DEGREE for die in rolls):
+        raise TooLargeError(
+            f"a die's values span more than the limit of {MAX_DEGREE:,} steps.", "Use smaller dice."
+        )
+    given = [
+        tuple(ways * len(faces) // die.total for ways in coefficients(die, step))
+        for faces, die in zip(dice, rolls, strict=True)
+    ]
+    factors = sum((factorise(polynomial) for polynomial in given), Counter[Polynomial]())
+    sizes = Counter(map(len, dice))
+    largest = prod(map(len, dice)) // 2 ** (len(dice) - 1)
+    candidates = list(_dice(factors, _divisors(factors, largest) if unequal else set(sizes)))
+    sets, faces_found = [], 0
+    for shared in _sharings(candidates, tuple(factors.values()), len(dice)):
+        found = sorted((die.ways for die in shared), key=_rank)
+        if unequal or Counter(map(sum, found)) == sizes:
+            sets.append(found)
+            faces_found += sum(map(sum, found))
+            if faces_found > MAX_FOUND_FACES:
+                raise _too_many(f"the sets have more than the limit of {MAX_FOUND_FACES:,} faces in all.")
+    places = sorted(range(len(dice)), key=lambda die: _rank(given[die]))
+    original = [given[die] for die in places]
+    sets.sort(key=lambda found: (found == original, max(map(sum, found)), max(map(len, found)), found))
+    lowest = [rolls[die].values[0] for die in places]
+    lowest[0] -= shift
+    lowest[-1] += shift
+    return [tuple(_faces(ways, low, step) for ways, low in zip(found, lowest, strict=True)) for found in sets]
+
+
+def _rank(ways: Polynomial) -> tuple[int, int, Polynomial]:
+    return sum(ways), len(ways), ways
+
+
+def _faces(ways: Polynomial, lowest: Value, step: Value) -> Faces:
+    return tuple(lowest + index * step for index, repeats in enumerate(ways) for _ in range(repeats))
+
+
+def _too_many(what: str) -> TooLargeError:
+    return TooLargeError(what, "Ask for fewer dice, fewer sides, or equal face counts.")
+
+
+def _divisors(factors: Counter[Polynomial], most: int) -> set[int]:
+    """The face counts, from 2 to `most`, that the factors can make. Each multiplies it by its value at 1."""
+    sizes = {1}
+    for factor in factors.elements():
+        sizes |= {size * sum(factor) for size in sizes if size * sum(factor) <= most}
+        if max(sizes) > MAX_DIE_FACES:
+            raise _too_many(f"a die could have more than the limit of {MAX_DIE_FACES:,} faces.")
+    return sizes - {1}
+
+
+def _dice(factors: Counter[Polynomial], sizes: set[int]) -> Iterator[_Die]:
+    """The products of these factors that are dice: of an allowed size, with no negative coefficient."""
+    choices = [range(most + 1) for most in factors.values()]
+    values = [sum(factor) for factor in factors]
+
+    @cache
+    def completions(index: int, faces: int) -> int:
+        if index == len(values) or faces > max(sizes):
+            return int(faces in sizes)
+        return sum(completions(index + 1, faces * values[index] ** power) for power in choices[index])
+
+    terms = sum(len(factor) - 1 for factor in factors.elements()) + 1
+    limit = min(MAX_CANDIDATES, MAX_CANDIDATE_TERMS // terms)
+    if completions(0, 1) > limit:
+        raise _too_many(
+            f"there are {completions(0, 1):,} ways to make a die, more than the limit of {limit:,}"
+            f" for {terms:,} sums."
+        )
+    # Each polynomial is one integer, its value at x = 256^width. No coefficient of a product exceeds
+    # the product of the factors' absolute sums, so the top bit of a field is set only by a negative one.
+    width = prod(sum(map(abs, factor)) for factor in factors.elements()).bit_length() // 8 + 1
+    signs = int.from_bytes((bytes(width - 1) + b"\x80") * terms, "little")
+    head = 256 ** (width * SCREENED_TERMS) - 1
+    packed = [sum(term * 256 ** (width * power) for power, term in enumerate(factor)) for factor in factors]
+    wholes = [[number**power for power in powers] for number, powers in zip(packed, choices, strict=True)]
+    heads = [[number & head for number in row] for row in wholes]
+
+    stack: list[tuple[tuple[int, ...], int, int]] = [((), 1, 1)]
+    while stack:
+        powers, faces, start = stack.pop()
+        index = len(powers)
+        if index < len(values):
+            for power in choices[index]:
+                if completions(index + 1, more := faces * values[index] ** power):
+                    stack.append(((*powers, power), more, start * heads[index][power] & head))
+        elif not start & signs:
+            whole = prod(row[power] for row, power in zip(wholes, powers, strict=True))
+            if not whole & signs:
+                data = whole.to_bytes(whole.bit_length() // 8 + 1, "little")
+                fields = (data[at : at + width] for at in range(0, len(data), width))
+                yield _Die(powers, tuple(int.from_bytes(field, "little") for field in fields))
+
+
+def _sharings(dice: list[_Die], powers: tuple[int, ...], wanted: int) -> Iterator[tuple[_Die, ...]]:
+    """Each way, in any order once, for `wanted` of these dice to use up every factor."""
+    by_powers = {die.powers: die for die in dice}
+    pool, tries = sorted(dice, reverse=True), count()
+
+    def deal(rest: tuple[int, ...], left: int, start: int) -> Iterator[tuple[_Die, ...]]:
+        for position in range(start, len(pool)):
+            die = pool[position]
+            if next(tries) > MAX_SHARINGS:
+                raise _too_many(f"there are more than the limit of {MAX_SHARINGS:,} ways to try.")
+            # The pool falls in dictionary order, so from here on no die can carry its share.
+            if tuple(power * left for power in die.powers) < rest:
+                break
+            after = tuple(map(sub, rest, die.powers))
+            if left > 2 and min(after) >= 0:
+                yield from ((die, *others) for others in deal(after, left - 1, position))
+            elif left == 2 and after in by_powers:
+                yield die, by_powers[after]
+
+    return deal(powers, wanted, 0)

@@ -1,0 +1,108 @@
+"""The sets that the searches find, as designs that state their claims and are ready to build."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from decimal import ROUND_CEILING, Context
+from pathlib import Path
+from string import ascii_lowercase
+from typing import TYPE_CHECKING, Any
+
+from dicecad.errors import InputError
+from dicecad.layout.design import Design
+from dicecad.layout.read import load
+from dicecad.layout.shipped import shipped
+from dicecad.layout.write import save
+from dicecad.odds.notation import notate
+from dicecad.odds.quadrature import best_rules, construct
+from dicecad.odds.roll import Value
+from dicecad.odds.words import equalise
+from dicecad.proofs.numbers import face_values
+
+if TYPE_CHECKING:  # it needs numpy, which the other searches do without
+    from dicecad.odds.flat_sum import FlatSum
+
+PERMUTATION_FAIR = {"go_first": "permutation-fair"}
+
+
+def design_of(dice: Sequence[Sequence[Value]], description: str, claims: dict[str, Any]) -> Design:
+    """A design of plain dice with these faces, named a, b, c and so on."""
+    return _design([{"faces": [str(face) for face in die]} for die in dice], description, claims)
+
+
+def faces_of(design: Design) -> Sequence[Sequence[Value]]:
+    """The values on each die, for the searches that start from fair dice."""
+    for die in design.dice:
+        if die.weights and len(set(die.weights)) > 1:
+            raise InputError(
+                "this search starts from fair dice, and the die has weights.",
+                "Remove `weights`, or repeat faces instead.",
+                die.where("weights"),
+            )
+    return [face_values(die) for die in design.dice]
+
+
+def same_sums_design(dice: Sequence[Sequence[Value]], like: Sequence[Sequence[Value]]) -> Design:
+    """One of the sets from `same_sums`, claiming the sums of the dice that it was found from."""
+    notation = notate(like)
+    return design_of(dice, f"Dice with the sums of {notation}.", {"sums_like": notation})
+
+
+def go_first_design(players: int, constructed: bool = False) -> Design:
+    """Permutation-fair dice: the published set that comes with dicecad, or else a constructed one."""
+    if not constructed and (published := shipped().get(f"go-first-{players}")):
+        return load(published)
+    rules = best_rules(players)
+    dice = construct(rules)
+    if min(map(len, dice)) == 1:  # a die of one face cannot be made
+        dice = equalise(dice)
+    named = ", ".join(f"({' '.join(map(str, rule))})" for rule in rules)
+    return design_of(dice, f"Go-first dice for {players} players, from the rules {named}.", PERMUTATION_FAIR)
+
+
+def equalised(design: Design) -> Design:
+    """Plain dice of one face count that fall in each order as often as these do."""
+    faces = faces_of(design)
+    if len(set(map(len, faces))) == 1:
+        return design
+    dice = equalise(faces)
+    # These two claims rest on the order of the faces alone. The others do not survive.
+    claims = design.claims.model_dump(include={"go_first", "intransitive"})
+    counts = ", ".join(str(len(die)) for die in faces)
+    equal = design_of(dice, f"Dice of {counts} faces, equalised to {len(dice[0])}.", claims)
+    return equal.model_copy(update={"credit": design.credit})
+
+
+def flat_sum_design(found: FlatSum, even: bool) -> Design:
+    """Weighted dice. If the target was `even`, they claim their variance, rounded up."""
+    dice = [{"faces": f"1..{len(weights)}", "weights": weights} for weights in found.weights]
+    if not even:
+        return _design(dice, "Dice weighted so that their sums come near a given distribution.", {})
+    bound = Context(prec=6, rounding=ROUND_CEILING).divide(*found.variance.as_integer_ratio())
+    return _design(dice, "Dice weighted to make their sum as even as possible.", {"flat_sum": bound})
+
+
+def save_as(design: Design, path: Path) -> Path:
+    """Save a design under the file's name."""
+    return save(design.model_copy(update={"name": path.stem[:100].strip() or design.name}), path)
+
+
+def unprintable(design: Design) -> list[str]:
+    """For each die that has no shape, why not."""
+    from dicecad.shapes.catalogue import shape_for
+
+    reasons = []
+    for die in design.dice:
+        try:
+            shape_for(die)
+        except InputError as error:
+            reasons.append(f'die "{die.name}": {error.problems[0].what}')
+    return reasons
+
+
+def _design(dice: Sequence[dict[str, Any]], description: str, claims: dict[str, Any]) -> Design:
+    names = (
+        ascii_lowercase if len(dice) <= len(ascii_lowercase) else [f"die-{n + 1}" for n in range(len(dice))]
+    )
+    named = [{"name": name, **keys} for name, keys in zip(names, dice, strict=False)]
+    return Design.model_validate({"description": description, "claims": claims, "dice": named})
