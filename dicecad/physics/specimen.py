@@ -17,7 +17,7 @@ from dicecad.physics.beads import print_of
 from dicecad.physics.gcode import follow
 from dicecad.physics.mass import Mass, kept, printed_grams, shrunk
 from dicecad.physics.meshfile import read_parts
-from dicecad.physics.text import as_text
+from dicecad.physics.text import as_text, placed
 
 MAX_BYTES = 100_000_000  # packed or unpacked; the G-code of a 16 mm d6 is under 1 MB
 MESHES = (".stl", ".obj", ".3mf")
@@ -61,8 +61,7 @@ def read_specimen(path: str | Path, material: Material | None = None) -> Specime
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError):
         raise InputError("it is damaged, or not 3MF.", "Export it again.", str(path)) from None
     except InputError as error:
-        place = error.problems[0].where.removeprefix("line ")
-        raise InputError(*error.problems[0][:2], f"{path}:{place}" if place else str(path)) from None
+        raise placed(error, path) from None
 
 
 def _from_archive(data: bytes, sliced: bool) -> bytes:

@@ -1,0 +1,71 @@
+"""Whether counts of real throws agree with given chances, and what so many throws could have shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil, inf, sqrt
+
+import numpy as np
+from scipy import special
+
+from dicecad.mesh import Floats
+
+LEVEL = 0.05
+POWER = 0.8
+LEAST_EXPECTED = 5  # Cochran's rule: with fewer on a face, χ² does not follow its curve
+TRIALS = 20_000  # simulated tallies that stand in for the curve: p = 0.05 is then known to ±0.003
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Pearson's test of a tally against some chances."""
+
+    chances: tuple[float, ...]
+    chi_square: float  # infinite if a face came up that has no chance
+    degrees: int
+    p_value: float
+    detectable: float  # the least change in one face's chance that the test finds four times in five
+    throws_for_hundredth: int  # how many it needs to find a change of 0.01 as often
+
+    @property
+    def agrees(self) -> bool:
+        return self.p_value >= LEVEL
+
+
+def agreement(counts: Sequence[int], chances: Sequence[float], chance_throws: float = inf) -> Agreement:
+    """Test counts against chances, of which at least two are not zero.
+
+    Chances that were themselves estimated, as well as by `chance_throws` throws, widen the test.
+    """
+    seen, shares = np.array(counts, dtype=float), np.array(chances) / sum(chances)
+    throws, possible = seen.sum(), shares > 0
+    degrees = max(1, int(possible.sum()) - 1)
+    widening = 1 + throws / chance_throws
+    expected = throws * shares[possible]
+    chi_square = inf if seen[~possible].any() else float(_pearson(seen[possible], expected)) / widening
+    if expected.min() >= LEAST_EXPECTED or chi_square == inf:
+        p_value = float(special.chdtrc(degrees, chi_square))
+    else:
+        p_value = _simulated_p(chi_square, int(throws), shares[possible])
+    # If one face gains δ at the others' cost, χ² is noncentral with λ = nδ² / p(1 − p).
+    noncentrality = float(special.chndtrinc(special.chdtri(degrees, LEVEL), degrees, 1 - POWER))
+    need = noncentrality * float((shares * (1 - shares)).max())
+    detectable = min(1.0, sqrt(need * widening / throws))
+    return Agreement(tuple(shares.tolist()), chi_square, degrees, p_value, detectable, ceil(need / 0.01**2))
+
+
+def interval(count: int, throws: int) -> tuple[float, float]:
+    """Clopper and Pearson's 95 % interval for a face's chance."""
+    low = special.betaincinv(count, throws - count + 1, LEVEL / 2) if count else 0.0
+    high = special.betaincinv(count + 1, throws - count, 1 - LEVEL / 2) if count < throws else 1.0
+    return float(low), float(high)
+
+
+def _pearson(counts: Floats, expected: Floats) -> Floats:
+    return np.asarray(((counts - expected) ** 2 / expected).sum(axis=-1))
+
+
+def _simulated_p(chi_square: float, throws: int, shares: Floats) -> float:
+    random, batch = np.random.default_rng(0), 1000
+    tallies = (random.multinomial(throws, shares, batch).astype(float) for _ in range(TRIALS // batch))
+    as_far = sum(int((_pearson(tally, throws * shares) >= chi_square - 1e-9).sum()) for tally in tallies)
+    return (as_far + 1) / (TRIALS + 1)
