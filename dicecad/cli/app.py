@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -71,9 +72,12 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console that lacks ☀ must not stop a build
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it too leaves no draft behind
     asked = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
     try:
         make_app(asked or COMMANDS)(prog_name="dicecad")
     except DiceError as error:
         complain(error)
         sys.exit(error.exit_status)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -192,6 +192,15 @@ class Die(Section):
             raise mistake("every weight is zero.", "Give at least one face a chance.")
         return self
 
+    @property
+    def printed_material(self) -> Material:
+        """The material, less any shrinkage that the files make up for."""
+        return (
+            self.material.model_copy(update={"shrink": (0.0,) * 3})
+            if self.master.compensate
+            else self.material
+        )
+
     def where(self, *keys: str | int) -> str:
         """The start of an error about this die, at the line of the given key."""
         place = self.origin.where(*keys)

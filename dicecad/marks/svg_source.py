@@ -132,7 +132,7 @@ def _prune(element: Any, box: tuple[float, float], visibility: str) -> None:
             raise InputError(f"the drawing uses a {key.split('-')[0]}, which cannot be cut.", _TO_PATHS)
         if value in ("inherit", "auto") or key == "mask":
             del element.attrib[key]
-        elif key in _LENGTHS and element.getparent() is not None or key == "stroke-width":
+        elif (key in _LENGTHS and element.getparent() is not None) or key == "stroke-width":
             whole = (
                 box[0] if key in _ACROSS else box[1] if key in _DOWN else (sum(n * n for n in box) / 2) ** 0.5
             )

@@ -28,6 +28,10 @@ class Kind(NamedTuple):
     fair: bool = True  # by symmetry
     takes: tuple[str, ...] = ()  # keys of `shape`, besides `sides` and `distances`
 
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return self.takes if isinstance(self.faces, int) else ("sides", *self.takes)
+
 
 def _spindle_size(faces: int) -> float:
     return max(18, round(11 + 0.55 * faces))  # so that the slivers stay wide enough for three digits

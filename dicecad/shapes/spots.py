@@ -17,7 +17,7 @@ def _frame(normal: Floats, up: Floats, origin: Floats) -> Frame:
     return Frame(np.array([(b * z - c * y, c * x - a * z, a * y - b * x), up, normal, origin]).T)
 
 
-def _compass(normal: Floats, distance: float) -> Frame:
+def compass(normal: Floats, distance: float) -> Frame:
     """The plane's frame whose up is towards +z, or +y for a level plane."""
     north = np.array([0.0, 1.0, 0.0] if abs(normal[2]) > 1 - _LEVEL else [0.0, 0.0, 1.0])
     return _frame(normal, unit(north - normal * (north @ normal)), normal * distance)
@@ -77,12 +77,12 @@ def find_spots(
     reads = lift > lift.max(axis=1, keepdims=True) - _LEVEL
     spots: list[list[Spot]] = [[] for _ in downs]
     for facet in np.flatnonzero(reads.any(axis=0)).tolist():
-        compass = _compass(whole.normals[facet], whole.distances[facet])
-        outline = compass.to_plane(whole.facets[facet])
-        flat = _flat(job, style, facet, compass)
+        plane = compass(whole.normals[facet], whole.distances[facet])
+        outline = plane.to_plane(whole.facets[facet])
+        flat = _flat(job, style, facet, plane)
         rests = np.flatnonzero(reads[:, facet])
         shared = len(rests) > 1
-        ups = unit(-downs[rests] @ compass.matrix[:, :2]) if shared else _upright(outline, digits)[None]
+        ups = unit(-downs[rests] @ plane.matrix[:, :2]) if shared else _upright(outline, digits)[None]
         for index, (rest, up) in enumerate(zip(rests, ups, strict=True)):
             share, centre = flat, None
             if shared:
@@ -90,7 +90,7 @@ def find_spots(
                 share = clip(flat, fences, fences @ area_and_centroid(outline)[1])
                 centre = middle(share) if len(share) else None
             centre = middle(outline) if centre is None else centre
-            frame = _frame(compass.normal, compass.matrix[:, :2] @ up, compass.matrix @ (*centre, 0, 1))
+            frame = _frame(plane.normal, plane.matrix[:, :2] @ up, plane.matrix @ (*centre, 0, 1))
             spots[rest].append(
                 Spot(facet, frame, (share - centre) @ np.array([(up[1], up[0]), (-up[0], up[1])]))
             )

@@ -27,20 +27,22 @@ def make_solid(die: Die) -> Solid:
         what = f"it would have more than the limit of {MAX_TRIANGLES:,} triangles."
         raise InputError(what, "Raise tolerance.", die.where("tolerance"))
 
-    body, inlay = blank.mesh.manifold(), None
-    if sunken := [mark for mark in marks if not mark.relief.raised]:
-        if die.marks.inlay:
-            inlay, body = body.split(_tool(sunken))
-        else:
-            body -= _tool(sunken)
-    if raised := [mark for mark in marks if mark.relief.raised]:
-        if die.marks.inlay:
+    whole, inlay = blank.mesh.manifold(), None
+    if die.marks.inlay and marks:
+        if any(mark.relief.raised for mark in marks):
             raise InputError("raised braille has no recess to inlay.", "Remove `inlay`.", die.where("marks"))
-        body += _tool(raised)
+        inlay = cleaned(Mesh.of(whole ^ _tool(marks)))
+    return Solid(die, blank, marks, voids, marked(whole, marks, voids), inlay)
+
+
+def marked(whole: Manifold, marks: Sequence[Mark], voids: Sequence[Mesh]) -> Mesh:
+    """A blank with its marks cut or raised and its voids hollowed out."""
+    if sunken := [mark for mark in marks if not mark.relief.raised]:
+        whole -= _tool(sunken)
+    if raised := [mark for mark in marks if mark.relief.raised]:
+        whole += _tool(raised)
     hollows = [Mesh(void.vertices, void.triangles[:, ::-1]) for void in voids]
-    return Solid(
-        die, blank, marks, voids, Mesh.joined([cleaned(body), *hollows]), cleaned(inlay) if inlay else None
-    )
+    return Mesh.joined([cleaned(Mesh.of(whole)), *hollows])
 
 
 def _tool(marks: Sequence[Mark]) -> Manifold:

@@ -1,0 +1,1 @@
+"""A whole set, or many, across worker processes."""

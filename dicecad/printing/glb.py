@@ -1,0 +1,41 @@
+"""Binary glTF, for viewers and game engines."""
+
+import io
+from collections.abc import Sequence
+
+import numpy as np
+import trimesh
+from trimesh.visual.material import PBRMaterial
+
+from dicecad.mesh import Floats
+from dicecad.printing.pieces import Piece
+
+_TO_GLTF = np.array([(0.001, 0, 0, 0), (0, 0, 0.001, 0), (0, -0.001, 0, 0), (0, 0, 0, 1)])  # metres, y up
+
+
+def glb_bytes(placed: Sequence[tuple[Piece, Floats]]) -> bytes:
+    scene = trimesh.Scene()
+    numbers = {piece: number for number, piece in enumerate(dict.fromkeys(piece for piece, _ in placed), 1)}
+    for copy, (piece, at) in enumerate(placed, 1):
+        matrix = _TO_GLTF @ np.vstack([np.column_stack([np.eye(3), at]), (0, 0, 0, 1)])
+        for part in piece.parts:
+            name = f"{numbers[piece]} {piece.name} {part.name}"
+            if name not in scene.geometry:
+                linear = (
+                    np.array(list(bytes.fromhex(part.colour[1:]))) / 255
+                ) ** 2.2  # glTF's factors are not sRGB
+                material = PBRMaterial(
+                    part.name, baseColorFactor=[*linear, 1.0], metallicFactor=0, roughnessFactor=0.5
+                )
+                visual = trimesh.visual.TextureVisuals(material=material)
+                scene.geometry[name] = trimesh.Trimesh(
+                    part.mesh.vertices, part.mesh.triangles, visual=visual, process=False
+                )
+            scene.graph.update(f"{piece.name} {part.name} {copy}", matrix=matrix, geometry=name)
+    return bytes(trimesh.exchange.gltf.export_glb(scene, include_normals=False))
+
+
+def glb_corners(data: bytes) -> Floats:
+    """The corners (m, 3, 3) of every triangle of every mesh in the file, in order."""
+    scene = trimesh.load_scene(io.BytesIO(data), file_type="glb", process=False)
+    return np.concatenate([mesh.triangles for mesh in scene.geometry.values()])

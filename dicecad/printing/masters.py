@@ -1,0 +1,47 @@
+"""Variants of a die for mould making: with bumpers on its edges, and as an undersized blank."""
+
+import numpy as np
+from manifold3d import CrossSection, JoinType
+
+from dicecad.errors import InputError
+from dicecad.mesh import Mesh
+from dicecad.shapes.edges import EDGE_STYLES, Softening
+from dicecad.shapes.make import MIN_RADIUS_MM
+from dicecad.shapes.polyhedron import Polyhedron
+from dicecad.shapes.spots import compass
+from dicecad.solid.csg import marked
+from dicecad.solid.solid import Solid
+
+_FOOT_MM = 0.2  # how far a bumper reaches onto the flat, so that it has a hold even on a sharp edge
+_SMALLEST_WINDOW_MM2 = 4.0  # anything less, such as a strip of a coin's rim, is left under the bumper
+
+
+def with_bumpers(solid: Solid) -> tuple[Mesh, Mesh]:
+    """The body with ribs that stand proud along every edge, and its convex hull.
+
+    It is an enlarged blank with a window sunk to each true face, so sanding the ribs flush gives the die.
+    """
+    blank, height = solid.blank, solid.die.master.bumpers
+    grown = Mesh(blank.mesh.vertices * (1 + height / blank.distances.min()), blank.mesh.triangles)
+    windows = []
+    for normal, distance in zip(blank.normals, blank.distances, strict=True):
+        frame = compass(normal, distance)
+        level = blank.mesh.vertices[blank.mesh.vertices @ normal > distance - 1e-4]
+        flat = CrossSection.hull_points(np.ascontiguousarray(frame.to_plane(level), np.float64))
+        window = flat.simplify(0.01).offset(-_FOOT_MM, JoinType.Miter)
+        if window.area() > _SMALLEST_WINDOW_MM2:
+            clear_of = 2 * height * distance / blank.distances.min()
+            windows.append(Mesh.of(window.extrude(clear_of)).transformed(frame.matrix))
+    framed = grown.manifold() - Mesh.joined(windows).manifold() if windows else grown.manifold()
+    return marked(framed, solid.marks, solid.voids), grown
+
+
+def undersized(solid: Solid) -> Mesh:
+    """The blank with an even layer taken off all round, to be cast inside a clear shell."""
+    die, blank, layer = solid.die, solid.blank, solid.die.master.undersize
+    if layer > blank.distances.min() - 0.5:
+        remedy = f"Lower master.undersize to under {blank.distances.min() - 0.5:.1f}."
+        raise InputError(f"taking {layer:g} mm off every face leaves no blank.", remedy, die.where("master"))
+    whole, radius = Polyhedron(blank.normals, blank.distances - layer), blank.radius_mm - layer
+    style = die.edges.style if radius > MIN_RADIUS_MM else "sharp"
+    return EDGE_STYLES[style](Softening(whole, whole.shrunk(max(radius, 0)), radius, die.tolerance))
