@@ -1,0 +1,25 @@
+"""`dicecad render`: pictures of a set."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dicecad.cli.console import LayoutArgument, SetOption
+
+
+def command(
+    layout: LayoutArgument,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="Pictures go in DIR/<set>/.")
+    ] = Path("output"),
+    overrides: SetOption = None,
+) -> None:
+    """Draw the whole set, and each die from two corners and face by face, as PNG files."""
+    from dicecad.layout.read import load
+    from dicecad.pipeline.solids import build
+    from dicecad.views.pictures import render
+
+    design = load(layout, overrides or ())
+    for path in render(design.name, build(design), output):
+        print(path)

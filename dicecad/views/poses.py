@@ -1,0 +1,81 @@
+"""How to stand a die so that it shows well."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dicecad.mesh import Floats, unit
+from dicecad.shapes.blank import Blank, Place
+
+_LOWEST, _USUAL, _HIGHEST = np.radians([20, 42, 76])  # of the camera above the table
+
+
+class Stance(NamedTuple):
+    """In the die's frame: what points at the table, and what points at the camera."""
+
+    down: Floats
+    eye: Floats
+
+    @property
+    def elevation(self) -> float:
+        return float(np.arcsin(-self.down @ self.eye))
+
+    def pose(self, blank: Blank) -> Floats:
+        """The map (3, 4) that stands the die on the origin, turned towards -y."""
+        away = -_level(self.eye, self.down)
+        rotation = np.array([np.cross(self.down, away), away, -self.down])
+        return np.column_stack([rotation, (0, 0, (blank.mesh.vertices @ self.down).max())])
+
+
+def _level(direction: Floats, down: Floats) -> Floats:
+    return unit(direction - down * (direction @ down))
+
+
+def _front(place: Place) -> Floats:
+    """The level direction from which the label reads upright."""
+    frame = place.spots[0].frame
+    tilted = abs(frame.normal @ place.down) < 0.9
+    return _level(frame.normal if tilted else -frame.matrix[:, 1], place.down)
+
+
+def best_side(blank: Blank, turn_degrees: float = 20, elevation: float = _USUAL) -> Stance:
+    """The die with its highest label to be read, from a little to one side of straight on."""
+    place = max(blank.places, key=lambda place: (place.face.label != "", place.face.number or 0))
+    front, turn = _front(place), np.radians(turn_degrees)
+    aside = np.cos(turn) * front + np.sin(turn) * np.cross(front, place.down)
+    return Stance(place.down, np.cos(elevation) * aside - np.sin(elevation) * place.down)
+
+
+def opposite_corners(blank: Blank) -> tuple[Stance, Stance]:
+    """Two views along one line through the die, so that each face shows in one of them."""
+    down, ideal = best_side(blank)
+    corners = unit(np.concatenate(blank.facets))
+    # A face that is edge-on from a corner would be missing from both views.
+    seen = np.abs(corners @ blank.normals[: len(blank.places)].T).min(axis=1) > 0.1
+    corners = corners[seen & _in_range(-corners @ down) & (corners @ ideal > 0.8)]
+    eye = corners[np.argmax(corners @ ideal)] if len(corners) else _clearest(blank)
+
+    def merit(place: Place) -> float:
+        height = place.down @ eye
+        upright = -_front(place) @ _level(eye, place.down) if _in_range(height) else -9
+        return float(upright - 2 * abs(height - np.sin(_USUAL)))
+
+    other = max(blank.places, key=merit).down
+    return Stance(down, eye), Stance(other if _in_range(other @ eye) else -down, -eye)
+
+
+def _clearest(blank: Blank) -> Floats:
+    """For a shape with no corner to look from: the view in which the most oblique face is least so."""
+    eyes = np.array(
+        [
+            best_side(blank, turn, np.radians(rise)).eye
+            for turn in range(20, 61, 4)
+            for rise in range(28, 57, 4)
+        ]
+    )
+    clearness = np.abs(eyes @ blank.normals[: len(blank.places)].T).min(axis=1)
+    return np.asarray(eyes[np.argmax(np.minimum(clearness, 0.3))])
+
+
+def _in_range(sine: Floats) -> Floats:
+    return np.asarray((np.sin(_LOWEST) < sine) & (sine < np.sin(_HIGHEST)))

@@ -1,0 +1,93 @@
+"""A solid's triangles as the eye takes them: which carry ink, and where the surface is smooth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dicecad.mesh import Floats, Ints, Mesh
+from dicecad.printing.colours import colours_of
+from dicecad.solid.solid import Solid
+
+_IN_PLANE_MM = 1e-3  # above what cleaning moves a corner, below any mark's depth
+_PARALLEL = 1 - 1e-6  # cosine: a triangle this close to a face's plane is flat
+_CREASE = np.cos(np.radians(22))  # a triangle further than this from its neighbours' mean is beside a crease
+_BLOCK = 20_000  # points tested against all planes at once
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    """The outside of a die, in its own frame."""
+
+    solid: Solid
+    mesh: Mesh
+    flat: Floats  # (m, 3): each triangle's own normal
+    normals: Floats  # (m, 3, 3): the smooth surface's, at each corner
+    inked: NDArray[np.bool_]  # (m,)
+    facets: Ints  # (m,): the plane of the blank that it is marked in, or else nearest to
+    sunk_mm: Floats  # (m, 3): how far each inked corner lies below its face
+    colours: tuple[str, str]  # body and ink, as #rrggbb
+
+
+def skin_of(solid: Solid) -> Skin:
+    blank = solid.blank
+    mesh = Mesh.joined([solid.body, solid.inlay]) if solid.inlay else solid.body
+    corners = mesh.vertices[mesh.triangles]
+    flat = _unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    facets = _nearest_planes(corners.mean(axis=1), blank.normals, blank.distances)
+    if solid.marks:  # the floor of a deep mark can be nearer to another face than to its own
+        tools = [mark.tool.vertices for mark in solid.marks]
+        owners = np.repeat([*(mark.spot.facet for mark in solid.marks), -1], [*map(len, tools), 1])
+        owner = owners[_found(mesh.vertices, np.concatenate(tools))][mesh.triangles].max(axis=1)
+        facets = np.where(owner < 0, facets, owner)
+    outward = blank.normals[facets]
+    sunk = blank.distances[facets, None] - np.einsum("ijk,ik->ij", corners, outward)
+    in_face = np.abs(sunk).max(axis=1) < _IN_PLANE_MM
+    level = in_face | (np.einsum("ij,ij->i", flat, outward) > _PARALLEL)
+    flat[level] = outward[level]
+
+    # Marks stay clear of the edges, so none of their triangles shares a corner with the blank.
+    inked = ~in_face & (_found(mesh.vertices, blank.mesh.vertices) < 0)[mesh.triangles].all(axis=1)
+    inked[len(solid.body.triangles) :] = True
+
+    rounded = blank.radius_mm > 0 and solid.die.edges.style != "chamfer"
+    normals = _smoothed(mesh, flat, ~level & (inked | rounded))
+    if solid.die.edges.style in ("round", "cylinder"):  # these run out tangent to the faces
+        tangent = np.zeros_like(mesh.vertices)
+        tangent[mesh.triangles[in_face]] = outward[in_face, None]
+        joins = tangent.any(axis=1)[mesh.triangles] & (~level & ~inked)[:, None]
+        normals[joins] = tangent[mesh.triangles[joins]]
+    return Skin(solid, mesh, flat, normals, inked, facets, sunk * inked[:, None], colours_of(solid.die))
+
+
+def _nearest_planes(points: Floats, normals: Floats, distances: Floats) -> Ints:
+    blocks = np.array_split(points, len(points) // _BLOCK + 1)
+    return np.concatenate([(block @ normals.T - distances).argmax(axis=1) for block in blocks])
+
+
+def _unit(vectors: Floats) -> Floats:
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    return np.asarray(vectors / np.maximum(lengths, 1e-300)[..., None])
+
+
+def _found(points: Floats, others: Floats) -> Ints:
+    """Where each point is among the others, exactly, or -1. Irrational weights make one number of each."""
+    keys, known = (x + np.pi * y + np.e**3 * z for x, y, z in (points.T, others.T))
+    order = np.argsort(known)
+    nearest = order[np.searchsorted(known, keys, sorter=order) % len(known)]
+    return np.where(known[nearest] == keys, nearest, -1)
+
+
+def _smoothed(mesh: Mesh, flat: Floats, curved: NDArray[np.bool_]) -> Floats:
+    """Corner normals: on curved triangles, the mean round the vertex weighted by angle, short of a crease."""
+    triangles, own = mesh.triangles[curved], flat[curved, None]
+    corners = mesh.vertices[triangles]
+    sides = _unit(np.roll(corners, -1, axis=1) - corners)
+    angles = np.arccos(np.clip(-np.einsum("ijk,ijk->ij", sides, np.roll(sides, 1, axis=1)), -1, 1))
+    sums = [
+        np.bincount(triangles.ravel(), (angles * own[..., k]).ravel(), len(mesh.vertices)) for k in range(3)
+    ]
+    mean = _unit(np.column_stack(sums))[triangles]
+    normals = np.repeat(flat[:, None], 3, axis=1)
+    normals[curved] = np.where((mean * own).sum(axis=2, keepdims=True) > _CREASE, mean, own)
+    return normals

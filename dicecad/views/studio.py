@@ -1,0 +1,122 @@
+"""A camera, soft lights and a table: one die of a product shot."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from manifold3d import CrossSection
+from numpy.typing import NDArray
+from PIL import Image, ImageChops, ImageColor, ImageDraw, ImageFilter
+
+from dicecad.mesh import Floats, unit
+from dicecad.views.raster import rasterise
+from dicecad.views.skin import Skin
+
+_PAPER, _SLATE = "#f5f3ef", "#8fa3b0"
+_PALE = 200  # a die whose grey level is above this would be lost on paper
+_SHADOW = "#1c1e22"
+_GAMMA = 2.2
+# Lamps in the camera's frame (right, up, towards the eye): direction, diffuse share, gloss, tightness.
+_LAMPS = (
+    (unit((-0.50, 0.68, 0.62)), 0.62, 0.42, 70),
+    (unit((0.90, 0.05, 0.35)), 0.12, 0.10, 40),
+    (unit((0.30, 0.90, -0.25)), 0.04, 0.08, 24),
+)
+_AMBIENT = 0.42
+_SHADE_MM = 2.2  # this deep in a mark, half the light is lost
+_SHADOW_RAYS = 24
+_SHADOW_PIXELS = 110  # across a shadow as drawn, before it is enlarged
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """Looks along +y, and down by `elevation`, at the origin, which is on the table."""
+
+    elevation: float  # radians
+    distance_mm: float
+    scale: float = 1.0  # pixels to the mm, at the origin
+    centre: tuple[float, float] = (0.0, 0.0)  # the origin's pixel
+
+    @property
+    def axes(self) -> Floats:
+        """Rows: right, up, towards the eye."""
+        sine, cosine = np.sin(self.elevation), np.cos(self.elevation)
+        return np.array([(1, 0, 0), (0, sine, cosine), (0, -cosine, sine)])
+
+    def project(self, points: Floats) -> Floats:
+        """Points (n, 3) as pixel x, pixel y and nearness, which is linear across a triangle's picture."""
+        right, up, towards = self.axes @ points.T
+        near = self.scale * self.distance_mm / (self.distance_mm - towards)
+        return np.column_stack([self.centre[0] + right * near, self.centre[1] - up * near, near])
+
+
+def backdrop(skins: Iterable[Skin]) -> str:
+    """The table's colour, against which all these dice stand out."""
+    return _SLATE if np.max([ImageColor.getcolor(skin.colours[0], "L") for skin in skins]) > _PALE else _PAPER
+
+
+def placed(points: Floats, pose: Floats) -> Floats:
+    return np.asarray(points @ pose[:, :3].T + pose[:, 3])
+
+
+def lit(skin: Skin, chosen: NDArray[np.bool_], turn: Floats) -> Floats:
+    """Colours (n, 3, 3) of the chosen triangles' corners. `turn` takes the die's frame to the camera's."""
+    normals = (skin.normals[chosen].reshape(-1, 3) @ turn.T).astype(np.float32)
+    diffuse = _AMBIENT * (1 + 0.3 * normals[:, 1])
+    gloss = 0.006 + 0.07 * (1 - np.abs(normals[:, 2])) ** 3  # any plastic shines at a glancing angle
+    for direction, share, shine, tightness in _LAMPS:
+        diffuse += share * np.maximum(normals @ direction.astype(np.float32), 0)
+        halfway = unit(np.add(direction, (0, 0, 1))).astype(np.float32)
+        gloss += shine * np.exp(tightness * (normals @ halfway - 1))
+    inked = np.repeat(skin.inked[chosen], 3)
+    gloss[inked] *= 0.25  # ink is matt
+    diffuse[inked] = 0.36 + 0.74 * diffuse[inked]
+    diffuse /= 1 + np.maximum(skin.sunk_mm[chosen].ravel(), 0) / _SHADE_MM / 4
+    paints = (np.array([ImageColor.getrgb(colour) for colour in skin.colours], np.float32) / 255) ** _GAMMA
+    light = paints[inked.astype(int)] * diffuse[:, None] + gloss[:, None]
+    return np.asarray(1 + 253 * np.minimum(light, 1) ** (1 / _GAMMA)).reshape(-1, 3, 3)
+
+
+def facing(corners: Floats) -> NDArray[np.bool_]:
+    """Which projected triangles (m, 3, 2+) show their outside. Pixel rows run downwards."""
+    a, b = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+    return np.asarray(a[:, 0] * b[:, 1] < a[:, 1] * b[:, 0])
+
+
+def draw_die(canvas: Image.Image, skin: Skin, pose: Floats, camera: Camera) -> None:
+    """Paint the die over the canvas. `pose` (3, 4) stands it on the table."""
+    points = camera.project(placed(skin.mesh.vertices, pose))
+    low = np.floor(points[:, :2].min(axis=0)).astype(int)
+    width, height = np.ceil(points[:, :2].max(axis=0)).astype(int) - low + 1
+    points[:, :2] -= low
+    corners = points[skin.mesh.triangles]
+    shown = facing(corners)
+    corners = corners[shown]
+    # Light falls off away from the main lamp, which keeps a flat face from looking like a cut-out.
+    falloff = 1 - 0.07 * corners[..., :1] / width - 0.10 * corners[..., 1:2] / height
+    sprite = rasterise(corners, lit(skin, shown, camera.axes @ pose[:, :3]) * falloff, (width, height))
+    canvas.paste(sprite, tuple(low), sprite)
+
+
+def draw_shadow(canvas: Image.Image, skin: Skin, pose: Floats, camera: Camera) -> None:
+    """The mean of the convex blank's hard shadows from many points of a wide lamp."""
+    vertices = skin.solid.blank.mesh.vertices
+    points = placed(vertices[:: len(vertices) // 400 + 1], pose)
+    turns = np.arange(_SHADOW_RAYS)
+    spread = 0.5 * np.sqrt((turns + 0.5) / _SHADOW_RAYS) * np.exp(2.39996j * turns)  # a sunflower's spiral
+    outlines = []
+    for ray in spread + (0.24 + 0.1j):
+        fallen = camera.project(points + points[:, 2:] * (ray.real, ray.imag, -1))
+        outlines += CrossSection.hull_points(np.ascontiguousarray(fallen[:, :2])).to_polygons()
+    corners = np.concatenate(outlines)
+    coarse = max(np.ptp(corners, axis=0).max() / _SHADOW_PIXELS, 1)
+    low = np.floor(corners.min(axis=0) - 8 * coarse).astype(int)
+    size = np.ceil(corners.max(axis=0) + 8 * coarse).astype(int) - low
+    small = np.ceil(size / coarse).astype(int)
+    total = Image.new("L", tuple(small))
+    for outline in outlines:
+        one = Image.new("L", total.size)
+        ImageDraw.Draw(one).polygon(((outline - low) * small / size).ravel().tolist(), 255 // _SHADOW_RAYS)
+        total = ImageChops.add(total, one)
+    soft = total.filter(ImageFilter.GaussianBlur(2)).point(lambda level: 170 * (level / 255) ** 1.4)
+    canvas.paste(_SHADOW, tuple(low), soft.resize(tuple(size), Image.Resampling.BILINEAR))
