@@ -9,7 +9,7 @@ import numpy as np
 from dicecad.errors import CheckError
 from dicecad.mesh import Floats
 from dicecad.physics.body import Body, body_of
-from dicecad.physics.labels import Reading, read_die, read_unlabelled
+from dicecad.physics.labels import Reading, read_solid, read_unlabelled
 from dicecad.physics.mass import Mass, mass_of
 from dicecad.physics.specimen import Specimen
 from dicecad.physics.surfaces import DEFAULT_SURFACE, SURFACES, Surface, surface_named
@@ -182,7 +182,7 @@ def bias(
     mass = mass or (mass_of(die) if isinstance(die, Solid) else die.mass)
     body = body_of(die, mass)
     if isinstance(die, Solid):
-        reading = read_die(body, die.die, die.blank, any(mark.relief.raised for mark in die.marks))
+        reading = read_solid(body, die)
         blank, notes, names = die.blank, [], [quoted(label) for label in reading.labels]
     else:
         reading = read_unlabelled(body)

@@ -10,7 +10,7 @@ from dicecad.layout.design import Die
 from dicecad.mesh import Floats, Ints
 from dicecad.physics.body import Body
 from dicecad.proofs.numbers import face_value
-from dicecad.shapes.blank import Blank
+from dicecad.solid.solid import Solid
 
 _LEVEL = cos(radians(0.5))  # a rest this near to a place's own is that place
 _PROPPED = cos(radians(15))  # raised marks tilt a die by less than this, and it is still read
@@ -37,24 +37,27 @@ class Reading:
         return np.asarray(np.arange(len(self.labels))[:, None] == self.outcome, dtype=float)
 
 
-def places_of(body: Body, blank: Blank, propped: bool = False) -> Ints:
-    """The place that each rest is, or -1. A die with raised marks is `propped` on them."""
-    downs = np.array([place.down for place in blank.places])
-    nearness = body.core.normals[body.rests.triangle] @ downs.T
-    return np.where(nearness.max(axis=1) > (_PROPPED if propped else _LEVEL), nearness.argmax(axis=1), -1)
-
-
-def read_die(body: Body, die: Die, blank: Blank, propped: bool = False) -> Reading:
-    """The outcomes in the order of the die's `faces`, and the chances that its `weights` intend."""
+def outcomes_of(die: Die) -> tuple[list[tuple[str, Fraction | None]], Ints, Floats]:
+    """Each outcome's label and value, the outcome of each face, and each outcome's intended chance."""
     keys = [(face.label, face_value(face)) for face in die.faces]
     distinct = list(dict.fromkeys(keys))
+    if all(value is not None for _, value in distinct):
+        distinct.sort(key=lambda key: key[1] or 0)
     of_face = np.array([distinct.index(key) for key in keys])
     weights = die.weights or [Fraction(1)] * len(keys)
     total = sum(weights)
-    intended = np.bincount(of_face, [float(weight / total) for weight in weights])
-    of_place = np.append(of_face[[place.index for place in blank.places]], -1)
-    labels, values = zip(*distinct, strict=True)
-    return Reading(labels, values, np.asarray(intended, float), of_place[places_of(body, blank, propped)])
+    return distinct, of_face, np.bincount(of_face, [float(weight / total) for weight in weights]) * 1.0
+
+
+def read_solid(body: Body, solid: Solid) -> Reading:
+    """The outcomes of a die from a layout, in rising order if all are numbers."""
+    keys, of_face, intended = outcomes_of(solid.die)
+    places = solid.blank.places
+    nearness = body.core.normals[body.rests.triangle] @ np.array([place.down for place in places]).T
+    near_enough = _PROPPED if any(mark.relief.raised for mark in solid.marks) else _LEVEL
+    shown = of_face[[place.index for place in places]][nearness.argmax(axis=1)]
+    labels, values = zip(*keys, strict=True)
+    return Reading(labels, values, intended, np.where(nearness.max(axis=1) > near_enough, shown, -1))
 
 
 def read_unlabelled(body: Body) -> Reading:

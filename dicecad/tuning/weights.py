@@ -1,0 +1,100 @@
+"""A die whose thrown chances match its `weights`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import ceil
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dicecad.layout.design import Die
+from dicecad.shapes.make import make_blank
+from dicecad.solid.cavities import void_of
+from dicecad.tuning.weights_labels import offer, on_own_shape, relabelled, targets_of
+
+if TYPE_CHECKING:  # a die that needs no throws must not pay for importing the physics
+    from dicecad.physics.bias import Bias, Outcome
+    from dicecad.physics.surfaces import Surface
+
+
+@dataclass(frozen=True)
+class Aimed:
+    """A die with `weighting: none` and plain dimensions.
+
+    `thrown` is from fresh throws that the search never saw. It is None where no throws were needed,
+    because the labels lie on a fair shape.
+    """
+
+    die: Die
+    thrown: Bias | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def outcomes(self) -> tuple[Outcome, ...]:
+        """For each label: the target (`intended`), what is achieved (`thrown`), its interval and spread."""
+        return self.thrown.outcomes if self.thrown else ()
+
+    def lines(self) -> list[str]:
+        """Target against achieved, and the notes."""
+        if self.thrown is None:
+            return list(self.notes)
+        width = max(len("label"), *(len(outcome.label) for outcome in self.outcomes))
+        lines = [f"{'label':<{width}}  target  achieved  95 % interval     across surfaces"]
+        for row in self.outcomes:
+            ranges = ("{:.4f} to {:.4f}".format(*pair) for pair in (row.interval, row.spread) if pair)
+            lines.append(f"{row.label:<{width}}  {row.intended:.4f}  {row.thrown:8.4f}  {'  '.join(ranges)}")
+        source = f'From {self.thrown.throws:,} fresh simulated throws on "{self.thrown.surface.name}".'
+        return [*lines, f"{source} A real print needs calibrating with `dicecad rolls`.", *self.notes]
+
+    def to_json(self) -> dict[str, Any]:
+        outcomes = self.thrown.to_json()["outcomes"] if self.thrown else []
+        throws = self.thrown.throws if self.thrown else 0
+        return {"outcomes": outcomes, "throws": throws, "notes": list(self.notes)}
+
+
+def _exactly(die: Die) -> Aimed | None:
+    """The die, if it can have its weights with no throws."""
+    if die.weights is None or die.weighting == "none":
+        return Aimed(die.but(weighting="none"))
+    if not np.ptp(targets_of(die)) and (die.weighting in ("auto", "labels") or make_blank(die).fair):
+        return Aimed(die.but(weighting="none"))
+    if die.weighting == "labels":
+        repeated: Die | None = relabelled(die)
+    else:
+        repeated = on_own_shape(die) if die.weighting == "auto" or not all(die.weights) else None
+    if repeated is None and len({weight for weight in die.weights if weight}) == 1 and not die.shape.type:
+        repeated = relabelled(die)  # without its faces of weight zero, it is a fair die
+    if repeated is None:
+        return None
+    note = f"Its labels are spread over {len(repeated.faces)} equal faces, which holds on any table."
+    return Aimed(repeated, notes=(note,))
+
+
+def _advice(die: Die) -> list[str]:
+    """What the person at the printer must know about the cavity that was added."""
+    cavity, layer = die.cavities[-1], die.material.layer
+    if not cavity.ball:
+        resin = " In resin it would hold liquid: print it from filament." if die.material.is_resin else ""
+        return [f"It has a sealed void {2 * cavity.radius:g} mm across; print it solid.{resin}"]
+    roof = void_of(cavity, die.tolerance).bounds[1, 2] - make_blank(die).mesh.bounds[0, 2]
+    # A slicer cuts each layer at its middle, so the last open one is the last with its middle below the roof.
+    open_layers = ceil(roof / layer - 0.5)
+    return [
+        f"Pause after layer {open_layers} ({open_layers * layer:.2f} mm, with layers of {layer:g} mm),"
+        f" and drop in a steel ball {2 * cavity.radius:g} mm across."
+    ]
+
+
+def aim(die: Die, *, seed: int = 0, surface: Surface | None = None) -> Aimed:
+    """Solve the die's `weights`, by the means that its `weighting` allows, for throws on this surface.
+
+    A CheckError gives the nearest reachable chances and the reason.
+    """
+    if exact := _exactly(die):
+        return exact
+    from dicecad.tuning.weights_throws import solve
+
+    solved, thrown = solve(die, seed, surface)
+    notes = _advice(solved) if len(solved.cavities) > len(die.cavities) and die.balance == "none" else []
+    return Aimed(solved, thrown, (*notes, *thrown.warnings, *filter(None, [offer(die)])))

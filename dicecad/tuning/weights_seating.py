@@ -1,0 +1,56 @@
+"""The dice that could be shaped to some weights, with each label given its place.
+
+A convex die's faces, weighted by area, always point nowhere on the whole (Minkowski), so no shape makes
+one side likelier than the side opposite. Shaping works best where opposite faces want the same chance.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dicecad.layout.design import Die
+from dicecad.shapes.catalogue import MAX_LABELS, choose
+from dicecad.shapes.make import pinned
+from dicecad.tuning.weights_labels import apportioned, in_pairs, names_shape, seated, targets_of, unsided
+
+_WITH_PAIRS = {2: "d6", 3: "d6", 4: "d8", 6: "d12", 10: "d20"}  # any other number of labels gets a ball
+
+
+def _live(die: Die) -> Die:
+    """Without the faces of weight zero."""
+    kept = [(face, weight) for face, weight in zip(die.faces, die.weights or (), strict=True) if weight]
+    return die.but(faces=[unsided(face) for face, _ in kept], weights=[weight for _, weight in kept])
+
+
+def _reseated(die: Die, frame: Die) -> Die:
+    """The faces of `die` on the shape of `frame`, with those of like weight opposite each other."""
+    places, paired = in_pairs(frame)
+    targets = targets_of(die)
+    each = 2 if paired and len(places) >= 2 * len(targets) else 1
+    counts = each * apportioned(targets, len(places) // each)
+    rising = np.argsort(targets / counts, kind="stable")
+    return seated(die, pinned(frame), np.repeat(rising, counts[rising]).tolist())
+
+
+def own_seatings(die: Die) -> Iterator[Die]:
+    """The die on its own shape: as it is arranged, and then rearranged if the layout leaves that open."""
+    live, whole = _live(die), all(die.weights or ())
+    if whole:
+        yield pinned(die)
+    chosen = "arrangement" in die.model_fields_set or die.faces[0].side is not None
+    if not (whole and chosen):
+        yield _reseated(live, die if names_shape(die) else live)
+
+
+def has_own_shape(die: Die) -> bool:
+    """False for a count that gets a spindle by default, as its faces are too narrow to vary."""
+    return names_shape(die) or choose(_live(die))[0] != "spindle"
+
+
+def doubled(die: Die) -> Iterator[Die]:
+    """The die on a shape that has each label on two opposite faces, if the layout names no shape."""
+    live = _live(die)
+    count = len(live.faces)
+    if not names_shape(die) and count <= MAX_LABELS // 2:
+        shape = _WITH_PAIRS.get(count, "ball")
+        yield _reseated(live, die.but(shape=shape, faces=["1"] * max(2 * count, 6), weights=None))

@@ -1,0 +1,142 @@
+"""Choosing a way to weight a die, solving it on the simulator, and checking it with fresh throws."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from dicecad.errors import CheckError, InputError
+from dicecad.layout.design import Die
+from dicecad.mesh import Floats
+from dicecad.physics.bias import Bias, bias
+from dicecad.physics.body import body_of
+from dicecad.physics.labels import outcomes_of, read_solid
+from dicecad.physics.surfaces import DEFAULT_SURFACE, Surface
+from dicecad.physics.throws import throw
+from dicecad.physics.verdict import quoted
+from dicecad.solid.csg import make_solid
+from dicecad.tuning.balance import balance
+from dicecad.tuning.weights_labels import names_shape, offer
+from dicecad.tuning.weights_plans import Plan, plan_for
+from dicecad.tuning.weights_search import TOLERANCE, Guess, first_guess, refined
+from dicecad.tuning.weights_seating import doubled, has_own_shape, own_seatings
+
+_PROMISING = 0.002  # a plan that the gentle model brings this near is tried before any later one
+_ROOM_TO_SPARE = 0.75  # of its travel, the most that the model may ask of an insert that could be larger
+_CHECK_ERROR = 0.001  # the standard error of the fresh throws
+_LEAST_CHECKS = 20_000
+_MOST_ATTEMPTS = 3
+
+
+def _with_insert(plan: Plan, ball: bool) -> Iterator[Guess]:
+    """With the smallest insert that serves, or else the one that comes nearest."""
+    guesses = []
+    for sized in plan.with_inserts(ball):
+        guesses.append(first_guess(sized))
+        if guesses[-1].miss < _PROMISING and np.linalg.norm(guesses[-1].knobs[-3:]) < _ROOM_TO_SPARE:
+            yield guesses[-1]
+            return
+    yield from sorted(guesses[::-1], key=lambda guess: round(guess.miss / _PROMISING))[:1]
+
+
+def _guesses(die: Die) -> Iterator[Guess]:
+    """For each way that `weighting` allows, with the plainest first."""
+    if die.weighting in ("cavity", "ball"):
+        free = die.shape.type == "cuboid" and not (die.shape.lengths or die.shape.ratio)
+        for seated in own_seatings(die):
+            yield from _with_insert(plan_for(seated, shaped=free), die.weighting == "ball")
+        return
+    own = [plan_for(seated, shaped=True) for seated in own_seatings(die)] if has_own_shape(die) else []
+    yield from map(first_guess, own)
+    if die.weighting == "auto" and not (die.material.is_sparse or die.material.is_resin):
+        for plan in own if die.balance == "none" else ():
+            yield from _with_insert(plan, ball=False)
+    yield from (first_guess(plan_for(seated, shaped=True)) for seated in doubled(die))
+
+
+def _attempts(die: Die) -> Iterator[Guess]:
+    """The promising guesses in order, and then the nearest of the others."""
+    others = []
+    for guess in _guesses(die):
+        if guess.miss < _PROMISING:
+            yield guess
+        else:
+            others.append(guess)
+    yield from sorted(others, key=lambda guess: guess.miss)[:1]
+
+
+def _finished(die: Die) -> Die:
+    """Balanced, if the layout asks for that, so that what is thrown is what will be built."""
+    return die if die.balance == "none" else balance(die, die.balance).die
+
+
+def _refuse_the_hopeless(die: Die) -> None:
+    if die.weighting in ("cavity", "ball") and die.balance != "none":
+        what = f"`balance` would undo what `weighting: {die.weighting}` does."
+        raise InputError(what, "Remove one of them.", die.where("balance"))
+    if die.weighting == "cavity" and die.material.is_sparse:
+        what = "a void in sparse infill moves almost no mass."
+        raise InputError(what, "Remove `infill`, or use `weighting: ball`.", die.where("weighting"))
+
+
+def _unreachable(die: Die, guess: Guess, chances: Sequence[float]) -> CheckError:
+    keys, _, targets = outcomes_of(guess.plan.start)
+    nearest = ", ".join(
+        f"{quoted(label)} {chance:.4f} (not {target:.4f})"
+        for (label, _), chance, target in zip(keys, chances, targets, strict=True)
+    )
+    insert, remedies = guess.plan.insert, []
+    if insert and not guess.plan.shaped:
+        what = "a steel ball" if insert.ball else "a void"
+        reason = f"{what} can move the centre only so far, and what one side gains the opposite side loses"
+        remedies.append("use `weighting: auto`")
+    elif (np.abs(guess.knobs) > 0.99 * guess.plan.limits)[: -3 if insert else None].any():
+        reason = "the shape would be too uneven to use"
+    else:
+        reason = "no shape makes a face much likelier than the one opposite"
+        reason += ", and a void moves too little mass" if insert else ""
+    if names_shape(die):
+        remedies.append("remove `shape`")
+    if die.weighting != "ball":
+        remedies.append("try `weighting: ball`")
+    remedy = f"Bring the weights closer together, or {', or '.join(remedies) or 'raise size'}."
+    return CheckError(
+        f"the weights cannot be reached, as {reason}. The nearest chances are {nearest}.",
+        " ".join(filter(None, [remedy, offer(die)])),
+        die.where("weights"),
+    )
+
+
+def solve(die: Die, seed: int, surface: Surface | None) -> tuple[Die, Bias]:
+    """The die with its weights solved, and its bias from fresh throws."""
+    _refuse_the_hopeless(die)
+    table = surface or DEFAULT_SURFACE
+
+    def counts(trial: Die, throws: int, number: int) -> Floats:
+        solid = make_solid(_finished(trial))
+        body = body_of(solid)
+        # The third number keeps these streams apart from those of `bias`, which has two.
+        tally = throw(body, throws, seed=(seed, number, 1), surface=table)
+        return np.asarray(read_solid(body, solid).members @ tally.counts)
+
+    failures: list[tuple[float, CheckError]] = []
+    for _, guess in zip(range(_MOST_ATTEMPTS), _attempts(die), strict=False):
+        try:
+            guess = refined(guess, counts)
+        except InputError as error:
+            cause = f"the die that would throw these weights cannot be made: {error.problems[0].what}"
+            remedy = "Raise size, or bring the weights closer together."
+            failures.append((1.0, CheckError(cause, remedy, die.where("weights"))))
+            continue
+        if guess.miss < TOLERANCE:
+            solved, targets = _finished(guess.plan.die(guess.knobs)), guess.plan.targets
+            throws = max(int(round((targets * (1 - targets)).max() / _CHECK_ERROR**2, -4)), _LEAST_CHECKS)
+            thrown = bias(make_solid(solved), throws=throws, seed=seed, surface=table)
+            if thrown.departure.estimate <= TOLERANCE:
+                return solved, thrown
+            guess = replace(guess, chances=thrown.chances.values)
+        failures.append((guess.miss, _unreachable(die, guess, guess.chances.tolist())))
+    if not failures:
+        what = "there is no room inside it to move any mass."
+        raise CheckError(what, "Raise size, or use `weighting: auto`.", die.where("weighting"))
+    raise min(failures, key=lambda failure: failure[0])[1]
