@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import sys
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from itertools import groupby, islice
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 from dicecad.cli.console import print_table
 
 if TYPE_CHECKING:
     from dicecad.odds.duels import Duel
+    from dicecad.odds.roll import Roll
 
 MAX_ROWS = 66  # the pairs of twelve dice
 BANDS = 40  # rows in a chart of more sums than that
@@ -40,23 +42,23 @@ def print_rest(count: int, what: str) -> None:
         print(f"and {count:,} more {what}, which --json lists")
 
 
-def print_sums(sums: Mapping[Fraction, Fraction]) -> None:
+def print_sums(total: Roll) -> None:
     """A row for each sum; or, where they are many, for each of some bands of equal width."""
-    if len(sums) <= MAX_ROWS:
-        print_chart("Sums", "sum", {str(total): chance for total, chance in sums.items()})
-        return
-    totals = list(sums)
-    extent = totals[-1] - totals[0]
-    # A whole width gives each band as many whole sums, so that the chart does not ripple.
-    width = extent // BANDS + 1 if extent > BANDS else extent / (BANDS - 1)
-    bands = [list(band) for _, band in groupby(totals, key=lambda total: (total - totals[0]) // width)]
-    chances = {
-        f"{band[0]} to {band[-1]}" if len(band) > 1 else str(band[0]): sum(
-            map(sums.__getitem__, band), Fraction(0)
+    values, title = total.values, "Sums"
+    starts = list(range(len(values)))
+    if len(values) > MAX_ROWS:
+        title = f"Sums, in bands (--json lists all {len(values):,})"
+        extent = values[-1] - values[0]
+        # A whole width gives each band as many whole sums, so that the chart does not ripple.
+        width = extent // BANDS + 1 if extent > BANDS else Fraction(extent, BANDS)
+        starts = sorted(
+            {bisect_left(values, values[0] + band * width) for band in range(BANDS)} - {len(values)}
         )
-        for band in bands
-    }
-    print_chart(f"Sums, in bands (--json lists all {len(sums):,})", "sum", chances)
+    chances = {}
+    for start, end in pairwise([*starts, len(values)]):
+        label = str(values[start]) if end == start + 1 else f"{values[start]} to {values[end - 1]}"
+        chances[label] = Fraction(sum(total.ways[start:end]), total.total)
+    print_chart(title, "sum", chances)
 
 
 def print_duels(title: str, duels: Sequence[Duel], names: Sequence[str]) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
 from typing import Annotated
 
 import typer
@@ -132,6 +131,7 @@ def flat_sum(
     """The weights that make the sum as even as possible, or as near as possible to a target."""
     from dicecad.cli.chances import print_sums
     from dicecad.odds.flat_sum import flat_sum as solve
+    from dicecad.odds.roll import roll
     from dicecad.proofs.found import flat_sum_design
 
     wanted = None if target is None else numbers(target, "--target")
@@ -147,7 +147,7 @@ def flat_sum(
     ]
     print_table(("die", "the chance of each face, from 1 up"), rows)
     print()
-    print_sums({Fraction(total): chance for total, chance in best.sums.items()})
+    print_sums(roll(best.sums, best.sums.values()))
     measure = "Variance of the sums' chances" if wanted is None else "Mean square gap from the target"
     print(f"\n{measure}: {float(best.variance):.6g} (fair dice: {float(best.fair_variance):.6g})")
 

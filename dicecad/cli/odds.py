@@ -40,8 +40,8 @@ def command(layout: LayoutArgument, settings: SetOption = None, as_json: JsonOpt
 def _print_chances(found: Odds) -> None:
     from dicecad.cli.chances import print_chart, print_sums
 
-    if found.sums:
-        print_sums(found.sums)
+    if found.total.values:
+        print_sums(found.total)
         print()
     for name, chances in found.labels.items():
         print_chart(f"Labels of {name}", "label", chances)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, combinations
+from operator import mul
 
 from dicecad.odds.roll import MAX_SUMS, Roll, TooLargeError, common_step, sum_of
 
@@ -47,7 +48,7 @@ def duels(rolls: Sequence[Roll]) -> tuple[Duel, ...]:
     for (i, one), (j, other) in combinations(enumerate(rolls), 2):
         throws = one.total * other.total
         wins, not_lost = (
-            sum(ways * below[j][rank(other.values, value)] for value, ways in one.outcomes())
+            sum(map(mul, one.ways, [below[j][rank(other.values, value)] for value in one.values]))
             for rank in (bisect_left, bisect_right)
         )
         win, lose = Fraction(wins, throws), Fraction(throws - not_lost, throws)

@@ -14,6 +14,7 @@ Value = int | Fraction
 
 MAX_SUMS = 1_000_000  # different totals; a table of them is about 60 MB of JSON
 MAX_THROW_DIGITS = 4000  # Python refuses to print a whole number of more than 4,300 digits
+MAX_DENOMINATOR_DIGITS = 1000  # of weights or values; that of 1, 1/2, ... 1/2000 is shorter
 MAX_TABLE_DIGITS = 30_000_000  # of all the counts in one table: a few seconds of arithmetic
 MAX_PAIRS = 10_000_000  # of values added one by one, where they are too scattered for a table
 
@@ -55,23 +56,29 @@ def roll(faces: Iterable[Value], weights: Iterable[Value] | None = None) -> Roll
     tally: dict[Value, int] = defaultdict(int)
     for value, count in zip(values, ways, strict=True):
         tally[value] += count
-    return _from_tally(tally)
+    values = sorted(value for value, count in tally.items() if count)
+    return Roll(tuple(values), tuple(tally[value] for value in values))
 
 
 def whole_numbers(weights: Iterable[Value]) -> list[int]:
     """The smallest whole numbers in the same proportion."""
     shares = list(weights)
-    scale = 1
-    for share in shares:
-        scale = lcm(scale, share.denominator)
-        if log10(scale) > MAX_THROW_DIGITS:
-            raise TooLargeError(
-                f"the common denominator has more than the limit of {MAX_THROW_DIGITS:,} digits.",
-                "Write the fractions as decimals.",
-            )
+    scale = _common_denominator(shares)
     scaled = [int(share * scale) for share in shares]
     common = gcd(*scaled) or 1
     return [number // common for number in scaled]
+
+
+def _common_denominator(numbers: Iterable[Value]) -> int:
+    common = 1
+    for denominator in {number.denominator for number in numbers}:
+        common = lcm(common, denominator)
+        if log10(common) > MAX_DENOMINATOR_DIGITS:
+            raise TooLargeError(
+                f"the common denominator has more than the limit of {MAX_DENOMINATOR_DIGITS:,} digits.",
+                "Write the fractions as decimals.",
+            )
+    return common
 
 
 def throw_digits(rolls: Iterable[Roll]) -> int:
@@ -87,7 +94,8 @@ def throw_digits(rolls: Iterable[Roll]) -> int:
 def common_step(rolls: Iterable[Roll]) -> Value:
     """The longest step that leads from each die's lowest value to all its others."""
     rises = [value - die.values[0] for die in rolls for value in die.values[1:]]
-    return _whole(Fraction(rises[0], whole_numbers(rises)[0])) if rises else 1
+    scale = _common_denominator(rises)
+    return _whole(Fraction(gcd(*(int(rise * scale) for rise in rises)), scale)) or 1
 
 
 def coefficients(die: Roll, step: Value) -> list[int]:
@@ -104,15 +112,16 @@ def sum_of(rolls: Sequence[Roll]) -> Roll:
     span = sum(die.span(step) for die in rolls) + 1
     few_throws = sum(log10(len(die.values)) for die in rolls) < log10(span)
     if few_throws or span > MAX_SUMS:
-        tally = _scattered_sum(rolls, step)
+        tally: Iterable[tuple[int, int]] = sorted(_scattered_sum(rolls, step).items())
     elif span * digits > MAX_TABLE_DIGITS:
         raise TooLargeError(
             f"the table of sums has more than the limit of {MAX_TABLE_DIGITS:,} digits.", "Use fewer dice."
         )
     else:
-        tally = dict(enumerate(_product([coefficients(die, step) for die in rolls], digits)))
+        tally = enumerate(_product([coefficients(die, step) for die in rolls], digits))
     lowest = sum(die.values[0] for die in rolls)
-    return _from_tally({_whole(lowest + rise * step): ways for rise, ways in tally.items() if ways})
+    values, counts = zip(*[(lowest + rise * step, ways) for rise, ways in tally if ways], strict=True)
+    return Roll(values, counts)
 
 
 def _product(polynomials: list[list[int]], digits: int) -> list[int]:
@@ -162,8 +171,3 @@ def unevenness(total: Roll, count: int) -> Fraction:
 def _whole(value: Value) -> Value:
     # An int compares and hashes many times faster than the equal Fraction.
     return value.numerator if value.denominator == 1 else value
-
-
-def _from_tally(tally: dict[Value, int]) -> Roll:
-    values = sorted(value for value, ways in tally.items() if ways)
-    return Roll(tuple(values), tuple(tally[value] for value in values))

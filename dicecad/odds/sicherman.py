@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import count
 from math import prod
-from operator import sub
 from typing import NamedTuple
 
 from dicecad.errors import InputError
@@ -16,7 +14,8 @@ MAX_SET_DICE = 20
 MAX_DIE_FACES = 100_000
 MAX_CANDIDATES = 2_000_000  # products of factors that might be a die; two d120s have 413,343
 MAX_CANDIDATE_TERMS = 120_000_000  # and those have 239 terms, which takes a few seconds
-MAX_SHARINGS = 2_000_000  # ways to deal those that are, tried one by one: a few seconds
+MAX_SHARINGS = 20_000_000  # steps, each to try one die in a set: a second or two
+DEAL_STEPS = 20  # what it costs to put a die in a set
 MAX_FOUND_FACES = 5_000_000  # in all the sets together
 SCREENED_TERMS = 24  # most products show a negative coefficient this early, and need not be finished
 
@@ -59,17 +58,15 @@ def same_sums(
         for faces, die in zip(dice, rolls, strict=True)
     ]
     factors = sum((factorise(polynomial) for polynomial in given), Counter[Polynomial]())
-    sizes = Counter(map(len, dice))
-    largest = prod(map(len, dice)) // 2 ** (len(dice) - 1)
-    candidates = list(_dice(factors, _divisors(factors, largest) if unequal else set(sizes)))
+    sizes = [len(faces) for faces in dice]
+    allowed = _divisors(factors, prod(sizes) // 2 ** (len(dice) - 1)) if unequal else set(sizes)
+    candidates = list(_dice(factors, allowed))
     sets, faces_found = [], 0
-    for shared in _sharings(candidates, tuple(factors.values()), len(dice)):
-        found = sorted((die.ways for die in shared), key=_rank)
-        if unequal or Counter(map(sum, found)) == sizes:
-            sets.append(found)
-            faces_found += sum(map(sum, found))
-            if faces_found > MAX_FOUND_FACES:
-                raise _too_many(f"the sets have more than the limit of {MAX_FOUND_FACES:,} faces in all.")
+    for shared in _sharings(candidates, list(factors.values()), [0] * len(dice) if unequal else sizes):
+        sets.append(sorted((die.ways for die in shared), key=_rank))
+        faces_found += sum(map(sum, sets[-1]))
+        if faces_found > MAX_FOUND_FACES:
+            raise _too_many(f"the sets have more than the limit of {MAX_FOUND_FACES:,} faces in all.")
     places = sorted(range(len(dice)), key=lambda die: _rank(given[die]))
     original = [given[die] for die in places]
     sets.sort(key=lambda found: (found == original, max(map(sum, found)), max(map(len, found)), found))
@@ -144,23 +141,35 @@ def _dice(factors: Counter[Polynomial], sizes: set[int]) -> Iterator[_Die]:
                 yield _Die(powers, tuple(int.from_bytes(field, "little") for field in fields))
 
 
-def _sharings(dice: list[_Die], powers: tuple[int, ...], wanted: int) -> Iterator[tuple[_Die, ...]]:
-    """Each way, in any order once, for `wanted` of these dice to use up every factor."""
-    by_powers = {die.powers: die for die in dice}
-    pool, tries = sorted(dice, reverse=True), count()
+def _sharings(dice: list[_Die], powers: Sequence[int], sizes: Sequence[int]) -> Iterator[tuple[_Die, ...]]:
+    """Each way, in any order once, to use up every factor on dice of these sizes (0 is any size)."""
+    # The powers are packed into one integer, with a guard bit above each that drops if it goes below zero.
+    bits = max(powers, default=0).bit_length() + 1
 
-    def deal(rest: tuple[int, ...], left: int, start: int) -> Iterator[tuple[_Die, ...]]:
-        for position in range(start, len(pool)):
-            die = pool[position]
-            if next(tries) > MAX_SHARINGS:
-                raise _too_many(f"there are more than the limit of {MAX_SHARINGS:,} ways to try.")
-            # The pool falls in dictionary order, so from here on no die can carry its share.
-            if tuple(power * left for power in die.powers) < rest:
+    def pack(fields: Sequence[int]) -> int:
+        return sum(field << bits * position for position, field in enumerate(fields))
+
+    guards, tries = pack([1 << bits - 1] * len(powers)), 0
+    by_key = {pack(die.powers): die for die in dice}
+    size_of = {key: sum(die.ways) if any(sizes) else 0 for key, die in by_key.items()}
+
+    def deal(rest: int, wanted: list[int], pool: list[int]) -> Iterator[tuple[_Die, ...]]:
+        nonlocal tries
+        for position, key in enumerate(pool):
+            if key * len(wanted) < rest:  # the pool falls, so from here on no die can carry its share
                 break
-            after = tuple(map(sub, rest, die.powers))
-            if left > 2 and min(after) >= 0:
-                yield from ((die, *others) for others in deal(after, left - 1, position))
-            elif left == 2 and after in by_powers:
-                yield die, by_powers[after]
+            after, others = rest - key, wanted.copy()
+            others.remove(size_of[key])
+            tries += DEAL_STEPS + (len(pool) - position if len(others) > 1 else 0)
+            if tries > MAX_SHARINGS:
+                raise _too_many(
+                    f"sharing out the factors takes more than the limit of {MAX_SHARINGS:,} steps."
+                )
+            if len(others) > 1:
+                room = guards + after
+                fit = [k for k in pool[position:] if (room - k) & guards == guards and size_of[k] in others]
+                yield from ((by_key[key], *more) for more in deal(after, others, fit))
+            elif after in by_key:
+                yield by_key[key], by_key[after]
 
-    return deal(powers, wanted, 0)
+    return deal(pack(powers), list(sizes), sorted(by_key, reverse=True))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import zip_longest
 from typing import Any
 
@@ -18,6 +19,7 @@ from dicecad.proofs.numbers import face_values, label_chances
 from dicecad.proofs.wording import flaw_text
 
 KINDS = ("go_first", "place", "permutation")
+NO_SUMS = Roll((), ())
 CHANCE_SCALE = 10**12  # a measured chance is rounded to one part in this, far below its error
 
 
@@ -31,7 +33,7 @@ class Odds:
 
     names: tuple[str, ...] = ()
     means: tuple[Fraction, ...] = ()
-    sums: dict[Fraction, Fraction] = field(default_factory=dict)
+    total: Roll = NO_SUMS  # the ways to roll each sum
     duels: tuple[Duel, ...] = ()
     cycles: tuple[Cycle, ...] = ()
     two_roll_duels: tuple[Duel, ...] = ()
@@ -42,6 +44,11 @@ class Odds:
     labels: dict[str, dict[str, Fraction]] = field(default_factory=dict)  # of the dice without numbers
     proofs: tuple[Proof, ...] = ()
     left_out: tuple[str, ...] = ()
+
+    @cached_property
+    def sums(self) -> dict[Fraction, Fraction]:
+        """The chance of each sum, from the lowest up."""
+        return self.total.chances()
 
     def fair(self, kind: str) -> bool | None:
         """Whether the whole set is fair in one of the KINDS, or None if that was left out."""
@@ -60,7 +67,9 @@ class Odds:
                 {"name": name, "mean": str(mean), "goes_first": first}
                 for name, mean, first in zip_longest(self.names, self.means, firsts)
             ],
-            "sums": {str(total): str(chance) for total, chance in self.sums.items()},
+            "sums": {
+                str(value): str(Fraction(ways, self.total.total)) for value, ways in self.total.outcomes()
+            },
             **self._verdicts(self.flaws),
             "subsets": [
                 {"dice": self._named(subset.dice)}
@@ -123,6 +132,9 @@ def odds(design: Design, chances: Sequence[Sequence[float]] | None = None) -> Od
     return replace(found, names=tuple(names), labels=labels, proofs=proofs, left_out=tuple(notes))
 
 
+exact_odds = odds  # its name at the top of the library, where `dicecad.odds` is the package
+
+
 def _analyse(rolls: list[Roll], notes: list[str]) -> Odds:
     @contextmanager
     def feasible(part: str) -> Iterator[None]:
@@ -133,7 +145,7 @@ def _analyse(rolls: list[Roll], notes: list[str]) -> Odds:
 
     found = Odds(means=tuple(die.mean for die in rolls))
     with feasible("The sums"):
-        found = replace(found, sums=sum_of(rolls).chances())
+        found = replace(found, total=sum_of(rolls))
     with feasible("The duels"):
         results = duels(rolls)
         found = replace(found, duels=results, cycles=cycles(len(rolls), results))
