@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from dicecad.errors import InputError
 from dicecad.layout.values import number_in
@@ -55,7 +56,7 @@ def _is_header(row: Row) -> bool:
 
 def _upright(rows: list[Row]) -> list[Row]:
     """A tally that runs across the page, faces above counts, turned to run down it."""
-    for top, under in zip(rows[:HEADING_ROWS], rows[1:], strict=False):
+    for top, under in pairwise(rows[:HEADING_ROWS]):
         if 2 < len(top.cells) == len(under.cells) and all(map(is_numeric, under.cells[1:])):
             named = _COUNT.fullmatch(_word(under.cells[0])) or _MAYBE_COUNT.fullmatch(_word(under.cells[0]))
             numbers = [number for cell in top.cells if (number := number_in(cell)) is not None]

@@ -30,6 +30,10 @@ class Agreement:
     def agrees(self) -> bool:
         return self.p_value >= LEVEL
 
+    @property
+    def p_text(self) -> str:
+        return "p < 0.0001" if self.p_value < 1e-4 else f"p = {self.p_value:.2g}"
+
 
 def agreement(counts: Sequence[int], chances: Sequence[float], chance_throws: float = inf) -> Agreement:
     """Test counts against chances, of which at least two are not zero.

@@ -20,7 +20,9 @@ LINE_MM = 0.45  # the width of a line from that nozzle
 ANCHOR_MM = 3.0  # how far a top or bottom surface spreads under the layers beside it
 NARROW_MM = 3 * LINE_MM  # a skin that is not twice as wide as this is widened by as much
 SLIVER_MM = LINE_MM / 10  # a ledge that is not twice as wide as this is not a surface
-TURN_MM = 0.1  # infill runs along the wall between its lines; measured on a blank cube at 15 % gyroid
+OVERLAP_MM = 0.065  # how far what is inside reaches into the walls' nominal thickness
+LEAST_SPARSE_MM2 = 70.0  # a smaller island is filled solid
+TURN_MM = 0.23  # the rim of the infill that its turns fill; fitted to the weight of a blank cube's G-code
 OUTLINE_MM = 0.01  # slicers simplify outlines by about as much
 
 
@@ -79,7 +81,7 @@ def _layers(slices: list[CrossSection], wholes: list[CrossSection], material: Ma
     padded = [CrossSection(), *wholes, CrossSection()]
     layers = []
     for index, outline in enumerate(slices):
-        inside = outline.offset(-material.wall, JoinType.Miter)
+        inside = outline.offset(OVERLAP_MM - material.wall, JoinType.Miter)
         top = _surface(outline - padded[index + 2], inside) if material.top_layers else CrossSection()
         bottom = _surface(outline - padded[index], inside) if material.bottom_layers else CrossSection()
         layers.append(_Layer(inside, top, bottom))
@@ -94,7 +96,11 @@ def _surface(bare: CrossSection, inside: CrossSection) -> CrossSection:
 
 def _skins(layers: list[_Layer], material: Material) -> list[CrossSection]:
     """What is filled solid in each layer: its own surfaces, and the skins of those above and below."""
-    skins = [[(layer.top + layer.bottom) ^ layer.inside] for layer in layers]
+    skins = []
+    for layer in layers:
+        surfaces = (layer.top + layer.bottom) ^ layer.inside
+        islands = (layer.inside - surfaces).decompose()
+        skins.append([surfaces, *(island for island in islands if island.area() <= LEAST_SPARSE_MM2)])
     for index, layer in enumerate(layers):
         under = range(index - 1, max(-1, index - material.top_layers), -1)
         over = range(index + 1, min(len(layers), index + material.bottom_layers))

@@ -46,11 +46,18 @@ def read_tally(path: str | Path, labels: Sequence[str] = (), form: Form | None =
     """The throws in a file. See `parse_tally`."""
     data = read_bytes(Path(path), MAX_BYTES, "tally")
     try:
-        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            raise InputError("it is a workbook, not text.", "Save the sheet as CSV.")
-        return parse_tally(as_text(data), labels, form)
+        return tally_in(data, labels, form)
     except InputError as error:
         raise placed(error, path) from None
+
+
+def tally_in(data: bytes, labels: Sequence[str] = (), form: Form | None = None) -> Tally:
+    """The throws in the bytes of a file or a pipe."""
+    if len(data) > MAX_BYTES:
+        raise InputError(f"it is larger than the limit of {MAX_BYTES / 1e6:g} MB.", "Count them in a tally.")
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError("it is a workbook, not text.", "Save the sheet as CSV.")
+    return parse_tally(as_text(data), labels, form)
 
 
 def parse_tally(text: str, labels: Sequence[str] = (), form: Form | None = None) -> Tally:

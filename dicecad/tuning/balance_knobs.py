@@ -1,0 +1,118 @@
+"""How far each face's marks may change, and stay readable, printable and clear of everything else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf, log, sqrt
+from typing import Literal
+
+import numpy as np
+
+from dicecad.layout.design import Die
+from dicecad.marks.mark import Mark
+from dicecad.marks.pips import MIN_RADIUS_MM
+from dicecad.mesh import Floats
+from dicecad.shapes.blank import Blank
+from dicecad.shapes.polygons import walls
+
+DECIMALS = 3  # half a micrometre of depth moves the centre by a twentieth of one
+MIN_DEPTH_MM = 0.4  # two layers of filament, and enough to hold paint
+MAX_DEPTH_RATIO = 2.0  # either way
+SMALLEST_PIP, LARGEST_PIP = 0.75, 2.0  # times the usual radius; Chinese dice have a one about as large
+PIP_GAP_MM = 0.6  # between two rims
+BORDER_MM = 0.3  # from a rim to the end of the flat, and between the marks of two faces inside the die
+
+
+@dataclass(frozen=True)
+class Knob:
+    """One thing to change on one face. Its setting is the logarithm of the factor, from `low` to `high`.
+
+    `size` scales the face's pips whole, so that they keep their shape; `depth` scales the depth alone.
+    """
+
+    place: int
+    kind: Literal["depth", "size"]
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Knobs:
+    """A die with one face for each place, its marks as designed, and what can be changed about them."""
+
+    die: Die
+    marks: tuple[Mark, ...]
+    all: tuple[Knob, ...]
+
+    @property
+    def bounds(self) -> tuple[Floats, Floats]:
+        return np.array([knob.low for knob in self.all]), np.array([knob.high for knob in self.all])
+
+    def turned(self, settings: Floats) -> Die:
+        """The die with these settings written out as each face's own depth and radius."""
+        reliefs = {mark.place: mark.relief for mark in self.marks}
+        sizes: dict[int, dict[str, float]] = {}
+        for knob, factor in zip(self.all, np.exp(settings).tolist(), strict=True):
+            relief = reliefs[knob.place]
+            keys = sizes.setdefault(knob.place, {"depth": relief.depth_mm})
+            keys["depth"] *= factor
+            if knob.kind == "size":
+                keys["radius"] = (relief.radius_mm or 0) * factor
+        faces = list(self.die.faces)
+        for place, keys in sizes.items():
+            rounded = {key: round(length, DECIMALS) for key, length in keys.items()}
+            faces[place] = faces[place].model_copy(update=rounded)
+        return self.die.but(faces=faces)
+
+
+def knobs_of(die: Die, blank: Blank, marks: Sequence[Mark]) -> Knobs:
+    """Raised marks have none: the die lies on them, so their height is part of its shape."""
+    by_place: dict[int, list[Mark]] = {}
+    for mark in marks:
+        if not mark.relief.raised:
+            by_place.setdefault(mark.place, []).append(mark)
+    knobs: list[Knob] = []
+    for group in by_place.values():
+        knobs += _pip_knobs(blank, group) if group[0].relief.radius_mm else [_depth_knob(blank, group)]
+    return Knobs(die, tuple(marks), tuple(knobs))
+
+
+def _knob(place: int, kind: Literal["depth", "size"], least: float, most: float) -> Knob:
+    """What the layout asked for is always allowed."""
+    return Knob(place, kind, log(min(least, 1)), log(max(most, 1)))
+
+
+def _others(blank: Blank, mark: Mark, points: Floats) -> tuple[Floats, Floats]:
+    """The normals (k, 3) of the other faces, and how far inside each the nearest point (n, 2) lies."""
+    others = np.arange(len(blank.normals)) != mark.spot.facet
+    on_face = points @ mark.spot.frame.matrix[:, :2].T + mark.spot.frame.origin
+    normals = blank.normals[others]
+    return normals, blank.distances[others] - (on_face @ normals.T).max(axis=0) - BORDER_MM / 2
+
+
+def _depth_knob(blank: Blank, group: Sequence[Mark]) -> Knob:
+    depth, deepest = group[0].relief.depth_mm, inf
+    for mark in group:  # a floor that stays nearer to its own face than to any other can meet nothing
+        normals, room = _others(blank, mark, np.concatenate(mark.relief.outline))
+        deepest = min(deepest, float((room / (1 - normals @ mark.spot.frame.normal)).min()))
+    least = max(1 / MAX_DEPTH_RATIO, MIN_DEPTH_MM / depth)
+    return _knob(group[0].place, "depth", least, min(MAX_DEPTH_RATIO, deepest / depth))
+
+
+def _pip_knobs(blank: Blank, group: Sequence[Mark]) -> list[Knob]:
+    place, depth, radius = group[0].place, group[0].relief.depth_mm, group[0].relief.radius_mm or inf
+    widest = deepest = inf
+    for mark in group:
+        centres = np.array([(rim.min(axis=0) + rim.max(axis=0)) / 2 for rim in mark.relief.outline])
+        apart = np.linalg.norm(centres[:, None] - centres, axis=2)[np.triu_indices(len(centres), 1)]
+        sides, distances = walls(mark.spot.flat)
+        to_edge = float((distances - centres @ sides.T).min())
+        widest = min(widest, (apart.min(initial=inf) - PIP_GAP_MM) / 2, to_edge - BORDER_MM)
+        normals, room = _others(blank, mark, centres)  # as for a floor, but of a whole hemisphere
+        deepest = min(deepest, float((room / np.linalg.norm(normals - mark.spot.frame.normal, axis=1)).min()))
+    # The two knobs share what the depth may lose.
+    shallowest = min(1.0, MIN_DEPTH_MM / depth)
+    smallest = min(1.0, max(SMALLEST_PIP, sqrt(shallowest), MIN_RADIUS_MM * 1.01 / radius))
+    largest = min(LARGEST_PIP, widest / radius, deepest / max(radius, depth))
+    flattest = max(1 / MAX_DEPTH_RATIO, shallowest / smallest)
+    roundest = min(MAX_DEPTH_RATIO, radius / depth) if radius <= deepest else 1.0
+    return [_knob(place, "size", smallest, largest), _knob(place, "depth", flattest, roundest)]
