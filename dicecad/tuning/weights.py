@@ -56,7 +56,7 @@ class Aimed:
 def _exactly(die: Die) -> Aimed | None:
     """The die, if it can have its weights with no throws."""
     if die.weights is None or die.weighting == "none":
-        return Aimed(die.but(weighting="none"))
+        return Aimed(die.but(weighting="none"), notes=tuple(pauses(die)))
     if not np.ptp(targets_of(die)) and (die.weighting in ("auto", "labels") or make_blank(die).fair):
         return Aimed(die.but(weighting="none"))
     if die.weighting == "labels":
@@ -71,19 +71,26 @@ def _exactly(die: Die) -> Aimed | None:
     return Aimed(repeated, notes=(note,))
 
 
-def _advice(die: Die) -> list[str]:
-    """What the person at the printer must know about the cavity that was added."""
-    cavity, layer = die.cavities[-1], die.material.layer
-    if not cavity.ball:
-        resin = " In resin it would hold liquid: print it from filament." if die.material.is_resin else ""
-        return [f"It has a sealed void {2 * cavity.radius:g} mm across; print it solid.{resin}"]
-    roof = void_of(cavity, die.tolerance).bounds[1, 2] - make_blank(die).mesh.bounds[0, 2]
-    # A slicer cuts each layer at its middle, so the last open one is the last with its middle below the roof.
-    open_layers = ceil(roof / layer - 0.5)
-    return [
-        f"Pause after layer {open_layers} ({open_layers * layer:.2f} mm, with layers of {layer:g} mm),"
-        f" and drop in a steel ball {2 * cavity.radius:g} mm across."
-    ]
+def pauses(die: Die) -> list[str]:
+    """For each pocket, when to stop the printer and drop in its steel ball."""
+    notes, layer = [], die.material.layer
+    for pocket in (cavity for cavity in die.cavities if cavity.ball):
+        roof = void_of(pocket, die.tolerance).bounds[1, 2] - make_blank(die).mesh.bounds[0, 2]
+        # A slicer cuts each layer at its middle, so the last open one has its middle below the roof.
+        last = ceil(roof / layer - 0.5)
+        notes.append(
+            f"Pause after layer {last} ({last * layer:.2f} mm, with layers of {layer:g} mm),"
+            f" and drop in a steel ball {2 * pocket.radius:g} mm across."
+        )
+    return notes
+
+
+def _voids(die: Die) -> list[str]:
+    if all(cavity.ball for cavity in die.cavities):
+        return []
+    if die.material.is_resin:
+        return ["It has a sealed void, which would trap liquid resin: print it from filament."]
+    return ["It has a sealed void, which moves its centre only if the rest is printed solid."]
 
 
 def aim(die: Die, *, seed: int = 0, surface: Surface | None = None) -> Aimed:
@@ -96,5 +103,5 @@ def aim(die: Die, *, seed: int = 0, surface: Surface | None = None) -> Aimed:
     from dicecad.tuning.weights_throws import solve
 
     solved, thrown = solve(die, seed, surface)
-    notes = _advice(solved) if len(solved.cavities) > len(die.cavities) and die.balance == "none" else []
-    return Aimed(solved, thrown, (*notes, *thrown.warnings, *filter(None, [offer(die)])))
+    notes = *pauses(solved), *_voids(solved), *thrown.warnings, offer(die)
+    return Aimed(solved, thrown, tuple(filter(None, notes)))

@@ -39,6 +39,10 @@ class Guess:
     def miss(self) -> float:
         return float(np.abs(self.chances - self.plan.targets).max())
 
+    @property
+    def hopeful(self) -> bool:
+        return self.miss < TOLERANCE
+
 
 def _usual_power(plan: Plan) -> float:
     """A die with more faces rolls longer, and feels its shape more: about 2.2 for a d6, 4 for a d20."""

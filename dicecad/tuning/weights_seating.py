@@ -22,24 +22,30 @@ def _live(die: Die) -> Die:
     return die.but(faces=[unsided(face) for face, _ in kept], weights=[weight for _, weight in kept])
 
 
-def _reseated(die: Die, frame: Die) -> Die:
-    """The faces of `die` on the shape of `frame`, with those of like weight opposite each other."""
+def _reseated(die: Die, frame: Die, alike: bool = True) -> Die:
+    """The faces of `die` on the shape of `frame`, with those of like weight opposite each other.
+
+    Moved mass wants the reverse: if not `alike`, the likeliest goes opposite the least likely.
+    """
     places, paired = in_pairs(frame)
     targets = targets_of(die)
-    each = 2 if paired and len(places) >= 2 * len(targets) else 1
+    each = 2 if alike and paired and len(places) >= 2 * len(targets) else 1
     counts = each * apportioned(targets, len(places) // each)
     rising = np.argsort(targets / counts, kind="stable")
-    return seated(die, pinned(frame), np.repeat(rising, counts[rising]).tolist())
+    queue = np.repeat(rising, counts[rising])
+    if not alike:
+        queue = np.column_stack([queue, queue[::-1]]).ravel()[: len(queue)]
+    return seated(die, pinned(frame), queue.tolist())
 
 
-def own_seatings(die: Die) -> Iterator[Die]:
+def own_seatings(die: Die, alike: bool = True) -> Iterator[Die]:
     """The die on its own shape: as it is arranged, and then rearranged if the layout leaves that open."""
     live, whole = _live(die), all(die.weights or ())
     if whole:
         yield pinned(die)
     chosen = "arrangement" in die.model_fields_set or die.faces[0].side is not None
     if not (whole and chosen):
-        yield _reseated(live, die if names_shape(die) else live)
+        yield _reseated(live, die if names_shape(die) else live, alike)
 
 
 def has_own_shape(die: Die) -> bool:

@@ -1,7 +1,6 @@
 """Choosing a way to weight a die, solving it on the simulator, and checking it with fresh throws."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from dicecad.layout.design import Die
 from dicecad.mesh import Floats
 from dicecad.physics.bias import Bias, bias
 from dicecad.physics.body import body_of
-from dicecad.physics.labels import outcomes_of, read_solid
+from dicecad.physics.labels import read_solid
 from dicecad.physics.surfaces import DEFAULT_SURFACE, Surface
 from dicecad.physics.throws import throw
 from dicecad.physics.verdict import quoted
@@ -24,7 +23,7 @@ from dicecad.tuning.weights_seating import doubled, has_own_shape, own_seatings
 _PROMISING = 0.002  # a plan that the gentle model brings this near is tried before any later one
 _ROOM_TO_SPARE = 0.75  # of its travel, the most that the model may ask of an insert that could be larger
 _CHECK_ERROR = 0.001  # the standard error of the fresh throws
-_LEAST_CHECKS = 20_000
+_LEAST_CHECKS = 40_000
 _MOST_ATTEMPTS = 3
 
 
@@ -36,14 +35,15 @@ def _with_insert(plan: Plan, ball: bool) -> Iterator[Guess]:
         if guesses[-1].miss < _PROMISING and np.linalg.norm(guesses[-1].knobs[-3:]) < _ROOM_TO_SPARE:
             yield guesses[-1]
             return
-    yield from sorted(guesses[::-1], key=lambda guess: round(guess.miss / _PROMISING))[:1]
+    if guesses:
+        yield min(reversed(guesses), key=lambda guess: round(guess.miss / _PROMISING))
 
 
 def _guesses(die: Die) -> Iterator[Guess]:
     """For each way that `weighting` allows, with the plainest first."""
     if die.weighting in ("cavity", "ball"):
         free = die.shape.type == "cuboid" and not (die.shape.lengths or die.shape.ratio)
-        for seated in own_seatings(die):
+        for seated in own_seatings(die, alike=free):
             yield from _with_insert(plan_for(seated, shaped=free), die.weighting == "ball")
         return
     own = [plan_for(seated, shaped=True) for seated in own_seatings(die)] if has_own_shape(die) else []
@@ -79,11 +79,10 @@ def _refuse_the_hopeless(die: Die) -> None:
         raise InputError(what, "Remove `infill`, or use `weighting: ball`.", die.where("weighting"))
 
 
-def _unreachable(die: Die, guess: Guess, chances: Sequence[float]) -> CheckError:
-    keys, _, targets = outcomes_of(guess.plan.start)
+def _unreachable(die: Die, guess: Guess, thrown: Bias) -> CheckError:
     nearest = ", ".join(
-        f"{quoted(label)} {chance:.4f} (not {target:.4f})"
-        for (label, _), chance, target in zip(keys, chances, targets, strict=True)
+        f"{quoted(outcome.label)} {outcome.thrown:.3f} (not {outcome.intended:.3f})"
+        for outcome in thrown.outcomes
     )
     insert, remedies = guess.plan.insert, []
     if insert and not guess.plan.shaped:
@@ -123,19 +122,18 @@ def solve(die: Die, seed: int, surface: Surface | None) -> tuple[Die, Bias]:
     for _, guess in zip(range(_MOST_ATTEMPTS), _attempts(die), strict=False):
         try:
             guess = refined(guess, counts)
+            solid = make_solid(_finished(guess.plan.die(guess.knobs)))
         except InputError as error:
             cause = f"the die that would throw these weights cannot be made: {error.problems[0].what}"
             remedy = "Raise size, or bring the weights closer together."
             failures.append((1.0, CheckError(cause, remedy, die.where("weights"))))
             continue
-        if guess.miss < TOLERANCE:
-            solved, targets = _finished(guess.plan.die(guess.knobs)), guess.plan.targets
-            throws = max(int(round((targets * (1 - targets)).max() / _CHECK_ERROR**2, -4)), _LEAST_CHECKS)
-            thrown = bias(make_solid(solved), throws=throws, seed=seed, surface=table)
-            if thrown.departure.estimate <= TOLERANCE:
-                return solved, thrown
-            guess = replace(guess, chances=thrown.chances.values)
-        failures.append((guess.miss, _unreachable(die, guess, guess.chances.tolist())))
+        targets = guess.plan.targets
+        throws = int(round((targets * (1 - targets)).max() / _CHECK_ERROR**2, -4)) if guess.hopeful else 0
+        thrown = bias(solid, throws=max(throws, _LEAST_CHECKS), seed=seed, surface=table)
+        if thrown.departure.estimate <= TOLERANCE and guess.hopeful:
+            return solid.die, thrown
+        failures.append((thrown.departure.estimate, _unreachable(die, guess, thrown)))
     if not failures:
         what = "there is no room inside it to move any mass."
         raise CheckError(what, "Raise size, or use `weighting: auto`.", die.where("weighting"))
