@@ -44,7 +44,10 @@ def sicherman(
     output: OutputOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """All sets with the sums of standard dice (2d6 by default), or of a layout."""
+    """All sets with the sums of given dice.
+
+    Those are standard dice (2d6 by default), or the dice of a layout.
+    """
     from dicecad.odds.sicherman import same_sums, standard_dice
 
     if design := given_layout(layout, settings, {"--sides": sides, "--dice": dice}):
@@ -88,7 +91,10 @@ def go_first(
     output: OutputOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Dice that give every order of the players the same chance, with no ties."""
+    """Dice that order the players fairly.
+
+    Every order has the same chance, and there are no ties.
+    """
     from dicecad.odds.insertion import search
     from dicecad.proofs import found
 
@@ -128,7 +134,10 @@ def flat_sum(
     output: OutputOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """The weights that make the sum as even as possible, or as near as possible to a target."""
+    """Weights that make the sum most even.
+
+    Or, with --target, as near as possible to a given distribution.
+    """
     from dicecad.cli.chances import print_sums
     from dicecad.odds.flat_sum import flat_sum as solve
     from dicecad.odds.roll import roll
@@ -159,7 +168,10 @@ def intransitive(
     output: OutputOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """A cycle of dice that each beat the next, with the weakest win as strong as can be found."""
+    """A cycle of dice that each beat the next.
+
+    The weakest win is as strong as can be found.
+    """
     from dicecad.cli.chances import print_duels
     from dicecad.odds.intransitive import intransitive_cycle, links
     from dicecad.proofs.found import design_of

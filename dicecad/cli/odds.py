@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from dicecad.cli.console import JsonOption, LayoutArgument, SetOption, print_json, print_table, warn
 
 if TYPE_CHECKING:
+    from dicecad.odds.fairness import Fairness
     from dicecad.proofs.analysis import Odds
 
 MAX_CYCLES = 8
@@ -83,25 +84,24 @@ def _print_fairness(found: Odds) -> None:
         (f"all {len(found.names)}", name, words[found.fair(kind)], found.worst_case(kind) or "")
         for kind, name in KIND_NAMES.items()
     ]
-    print_table(("dice", "kind", "fair", "worst case"), [*verdicts, *_subset_rows(found)], "Fairness")
+    for size, group in groupby(found.subsets, key=lambda subset: len(subset.dice)):
+        subsets = list(group)
+        tallies = {name: _tally(subsets, kind, found.names) for kind, name in KIND_NAMES.items()}
+        if len(set(tallies.values())) == 1:
+            tallies = {"all three": tallies.popitem()[1]}
+        verdicts += [(f"any {size}", name, *tally) for name, tally in tallies.items()]
+    print_table(("dice", "kind", "fair", "worst case"), verdicts, "Fairness")
     print()
 
 
-def _subset_rows(found: Odds) -> list[tuple[str, str, str, str]]:
+def _tally(subsets: list[Fairness], kind: str, names: tuple[str, ...]) -> tuple[str, str]:
+    """How many of the subsets are fair in this way, and the worst case among the rest."""
     from dicecad.odds.fairness import severity
     from dicecad.proofs.wording import flaw_text
 
-    rows = []
-    for size, group in groupby(found.subsets, key=lambda subset: len(subset.dice)):
-        subsets = list(group)
-        if not any(subset.permutation for subset in subsets):
-            rows.append((f"any {size}", "all three", f"{len(subsets)} of {len(subsets)}", ""))
-            continue
-        for kind, name in KIND_NAMES.items():
-            flawed = [(flaw, subset.dice) for subset in subsets if (flaw := getattr(subset, kind))]
-            worst = ""
-            if flawed:
-                flaw, dice = max(flawed, key=lambda case: severity(case[0]))
-                worst = f"among {', '.join(found.names[die] for die in dice)}: {flaw_text(flaw, found.names)}"
-            rows.append((f"any {size}", name, f"{len(subsets) - len(flawed)} of {len(subsets)}", worst))
-    return rows
+    flawed = [(flaw, subset.dice) for subset in subsets if (flaw := getattr(subset, kind))]
+    count = f"{len(subsets) - len(flawed)} of {len(subsets)}"
+    if not flawed:
+        return count, ""
+    flaw, dice = max(flawed, key=lambda case: severity(case[0]))
+    return count, f"among {', '.join(names[die] for die in dice)}: {flaw_text(flaw, names)}"
