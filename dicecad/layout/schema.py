@@ -24,7 +24,7 @@ def json_schema() -> dict[str, Any]:
     die = sections["Die"]["properties"]
     named = {
         "type": "object",
-        "propertyNames": {"enum": SIDES},
+        "propertyNames": {"enum": list(SIDES)},
         "additionalProperties": die["faces"]["items"],
     }
     die["faces"] = {"anyOf": [die["faces"], named, {"type": "string"}]}

@@ -1,5 +1,6 @@
 """The small notations of a layout as people type them: lengths, shares, keywords, lists and ranges."""
 
+import math
 import re
 from fractions import Fraction
 from typing import Annotated, Any
@@ -49,6 +50,8 @@ def _measure(value: object, units: dict[str, float], example: str) -> Fraction:
 
 def _real(units: dict[str, float], example: str) -> BeforeValidator:
     def parse(value: object) -> float:
+        if isinstance(value, float) and math.isfinite(value):
+            return value
         return float(_measure(value, units, example))
 
     return BeforeValidator(parse)

@@ -15,9 +15,9 @@ from dicecad.mesh import Floats
 # Old-style figures differ in height and hang below the line; dice have lining ones.
 _FEATURES = {"lnum": True}
 _LINE_PITCH_EM = 1.1
-# Two digits are alike when, one of them turned, this share of their joint ink is common to both. In the
-# fonts tested, 6 and 9 or 8 and 8 score above 0.6, and unlike digits such as 2 and 5 or 3 and 8 do not.
-_ALIKE = 0.72
+# A digit is its own reverse when this share of its ink and its turned ink is common to both. The default
+# font's 1, with a flag and a foot, is easily told from its reverse and scores about 0.8.
+_ALIKE = 0.88
 
 _DRAW = hb.DrawFuncs()
 _DRAW.set_move_to_func(lambda x, y, pen: pen.move((x, y)))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -44,9 +45,7 @@ def pattern(count: int) -> Floats:
     if count < 10:
         return np.array(_FAMILIAR.get(count - count % 2, []) + _CENTRE * (count % 2), float)
     rows, pitch = _ROWS[count]
-    rises = [
-        math.sqrt(1 - (pitch / 2) ** 2) if (a - b) % 2 else 1.0 for a, b in zip(rows, rows[1:], strict=False)
-    ]
+    rises = [math.sqrt(1 - (pitch / 2) ** 2) if (a - b) % 2 else 1.0 for a, b in pairwise(rows)]
     heights = np.cumsum([0, *rises]) - sum(rises) / 2
     return np.array(
         [((i - (row - 1) / 2) * pitch, y) for row, y in zip(rows, heights, strict=True) for i in range(row)]

@@ -13,7 +13,7 @@ def gather(sources: Sequence[str | Path], overrides: Sequence[str]) -> tuple[lis
     """The designs whose claims hold, less any bad dice, and everything that is wrong with the rest."""
     designs: dict[str, Design] = {}
     errors: list[DiceError] = []
-    for source in dict.fromkeys(file for source in sources for file in in_folder(source)):
+    for source in dict.fromkeys(file for given in sources for file in in_folder(given)):
         reading = read(source, overrides)
         if reading.problems:
             errors.append(InputError.of(reading.problems))

@@ -53,6 +53,10 @@ class _Plate:
         self.right, self.back = max(self.right, x + width), max(self.back, y + depth)
         return True
 
+    def centred_on(self, bed: Bed) -> list[tuple[Piece, Floats]]:
+        shift = np.array([bed.width_mm - self.right, bed.depth_mm - self.back, 0]) / 2
+        return [(piece, at + shift) for piece, at in self.placed]
+
 
 def lay_out(pieces: Sequence[Piece], bed: Bed) -> list[list[tuple[Piece, Floats]]]:
     """Each plate's pieces with their shifts (3,), centred on a bed whose front left corner is the origin."""
@@ -68,10 +72,4 @@ def lay_out(pieces: Sequence[Piece], bed: Bed) -> list[list[tuple[Piece, Floats]
                     f'"{piece.name}" does not fit on a bed of {bed.width_mm:g} x {bed.depth_mm:g} mm.',
                     f"It needs {width:g} x {depth:g}. Use a larger bed, or lower size.",
                 )
-    return [
-        [
-            (piece, at + ((bed.width_mm - plate.right) / 2, (bed.depth_mm - plate.back) / 2, 0))
-            for piece, at in plate.placed
-        ]
-        for plate in plates
-    ]
+    return [plate.centred_on(bed) for plate in plates]

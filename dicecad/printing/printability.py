@@ -21,7 +21,7 @@ class _Limits(NamedTuple):
     wall_mm: float
 
 
-# A 0.4 mm nozzle leaves a groove open at two beads' width and needs one for a wall. Resin bleeds about half that.
+# A 0.4 mm nozzle leaves a groove open at two beads' width, and needs one bead for a wall.
 PRINTERS: dict[Printer, _Limits] = {"filament": _Limits(0.8, 0.4), "resin": _Limits(0.5, 0.25)}
 _MOST_LOST = 0.15  # of a mark's area: sharp corners and the tips of strokes alone lose less
 _FACES_NAMED = 12

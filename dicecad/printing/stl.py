@@ -14,7 +14,7 @@ _TITLE = "dicecad"
 class _Timeless(StlMesh):
     def get_header(self, name: object) -> str:
         """Without numpy-stl's time of day, so that the same die gives the same bytes."""
-        return f"{_TITLE}, millimetres".ljust(80)
+        return f"{_TITLE}, millimetres".ljust(80, "\0")  # admesh prints it as a C string
 
 
 def stl_bytes(mesh: Mesh, text: bool = False) -> bytes:

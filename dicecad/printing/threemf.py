@@ -29,7 +29,8 @@ _TYPES = f"""<Types xmlns="{_PACKAGE}/content-types">
 <Default Extension="config" ContentType="application/xml"/>
 </Types>"""
 _RELATIONSHIPS = f"""<Relationships xmlns="{_PACKAGE}/relationships">
-<Relationship Target="/{_MODEL}" Id="model" Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/>
+<Relationship Target="/{_MODEL}" Id="model"
+ Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/>
 </Relationships>"""
 
 

@@ -73,7 +73,7 @@ SHAPES = {
     "d100": Kind("a ball of 100 facets", solids.ball, 100, _ball_size, fair=False),
     "d120": Kind("disdyakis triacontahedron", _D120, 120, 50),
     "rhombic-d12": Kind("rhombic dodecahedron", orbit((1, 1, 0)), 12, 18),
-    "shard-d4": Kind("four long kites, read on the uppermost", solids.shard, 4, 16),
+    "shard-d4": Kind("four long faces, read on the uppermost", solids.shard, 4, 13),
     "skewed-d6": Kind("a cube drawn out along its diagonal", solids.skewed_cube, 6, 16, takes=_RATIO),
     "spindle": Kind(
         "whichever of the next two has a face on top", solids.spindle, _EVEN, _spindle_size, takes=_RATIO

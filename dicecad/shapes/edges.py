@@ -15,6 +15,7 @@ from dicecad.shapes.polygons import following, segments
 from dicecad.shapes.polyhedron import Polyhedron, hull
 
 _GEODESIC_SAG = 3  # a geodesic sphere's largest triangles sag this many times as much as its equator's chords
+_PATCH_SAG = 3.6  # and those that join a patch of one to the arcs round it
 
 
 class Softening(NamedTuple):
@@ -64,7 +65,7 @@ def _chamfer(job: Softening) -> Mesh:
 
 def _round(job: Softening) -> Mesh:
     """An arc at each end of each edge, and between them each corner's share of one geodesic sphere."""
-    core, count = job.core, segments(job.radius, job.tolerance / _GEODESIC_SAG, least=16)
+    core, count = job.core, segments(job.radius, job.tolerance / _PATCH_SAG, least=16)
     step = 2 * math.pi / count
     directions = Mesh.of(Manifold.sphere(1, count)).vertices
     owners = np.concatenate(

@@ -115,9 +115,10 @@ def crystal(request: Request) -> Polyhedron:
 
 
 def shard(request: Request) -> Polyhedron:
-    """Four long kites, under a cap that is too steep to rest on."""
-    normals = np.vstack([_ring(4, math.radians(-12)), _ring(4, math.radians(33), 0.5)])
-    return Polyhedron(normals, np.repeat([1, 1.75], 4) * request.size / 2)
+    """A long pyramid under a short one, on whose faces it cannot rest."""
+    rises = np.radians([-11, 35])
+    normals = np.vstack([_ring(4, rise) for rise in rises])
+    return Polyhedron(normals, np.repeat(np.cos(rises), 4) * request.size / 2)
 
 
 def ball(request: Request) -> Polyhedron:

@@ -1,0 +1,68 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from dicecad import Die
+from dicecad.shapes.make import make_blank
+
+
+def faces_of(**keys):
+    """Each number with the normal and the corners of the face that it is on."""
+    blank = make_blank(Die(edges="sharp", **keys))
+    spots = {int(place.face.number): place.spots[0] for place in blank.places}
+    corners = [{tuple(corner) for corner in facet.round(5) + 0.0} for facet in blank.facets]
+    return {number: (spot.frame.normal, corners[spot.facet]) for number, spot in spots.items()}
+
+
+def opposite_sums(faces):
+    return {a + b for a in faces for b in faces if faces[a][0] @ faces[b][0] < -0.999999}
+
+
+def corner_sums(faces):
+    corners = set().union(*(corners for _, corners in faces.values()))
+    return [sum(number for number, (_, own) in faces.items() if corner in own) for corner in corners]
+
+
+def test_one_two_three_run_anticlockwise_round_their_corner():
+    faces = faces_of(faces=[4, 1, 6, 3, 2, 5])
+    assert np.linalg.det([faces[number][0] for number in (1, 2, 3)]) == pytest.approx(1)
+    assert opposite_sums(faces) == {7}
+
+
+@pytest.mark.parametrize("count", [8, 10, 12, 14, 16, 20, 24, 30, 48, 60, 100, 120])
+def test_opposite_faces_have_equal_sums(count):
+    assert opposite_sums(faces_of(shape=f"d{count}")) == {count + 1}
+
+
+def test_values_that_cannot_have_equal_sums_are_still_placed_lowest_opposite_highest():
+    assert opposite_sums(faces_of(faces=[1, 2, 3, 5, 8, 13])) == {14, 10, 8}
+
+
+def test_named_and_listed_faces_stay_where_they_are_put():
+    named = faces_of(faces={"-z": 6, "+x": 1, "-x": 2, "+y": 3, "-y": 4, "+z": 5})
+    listed = faces_of(faces="1..6", arrangement="as-listed")
+    expected = [(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)]
+    for number, normal in enumerate(expected, 1):
+        assert tuple(named[number][0]) == tuple(listed[number][0]) == normal
+
+
+@pytest.mark.parametrize(
+    "shape", ["d6", "d8", "d10", "d12", "d20", "rhombic-d12", "d30", "d60", "d100", "d120"]
+)
+def test_on_a_spindown_each_number_shares_an_edge_with_the_next(shape):
+    faces = faces_of(shape=shape, arrangement="spindown")
+    assert all(len(faces[a][1] & faces[b][1]) == 2 for a, b in pairwise(sorted(faces)))
+
+
+def test_the_balanced_d20_has_opposite_sums_of_21_and_corner_sums_of_52_or_53():
+    faces = faces_of(shape="d20", arrangement="balanced")
+    assert opposite_sums(faces) == {21}
+    assert sorted(corner_sums(faces)) == [52] * 6 + [53] * 6
+
+
+def test_balancing_a_d12_evens_its_corners():
+    balanced, plain = (
+        corner_sums(faces_of(shape="d12", arrangement=way)) for way in ("balanced", "opposite")
+    )
+    assert np.std(balanced) < 0.7 * np.std(plain)

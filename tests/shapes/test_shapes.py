@@ -1,0 +1,151 @@
+import numpy as np
+import pytest
+import trimesh
+from scipy.spatial import ConvexHull, KDTree
+
+from dicecad import Die, InputError
+from dicecad.shapes.catalogue import SHAPES, choose
+from dicecad.shapes.edges import EDGE_STYLES
+from dicecad.shapes.make import make_blank, pinned
+
+SAMPLES = [
+    {"type": name, "sides": sides}
+    for name, kind in SHAPES.items()
+    for sides in ([None] if isinstance(kind.faces, int) else [7, 16])
+]
+
+
+def blank_of(**keys):
+    return make_blank(Die(**keys))
+
+
+def is_face_transitive(blank):
+    """Whether some rotation or reflection of the corners takes the first rest to each of the others."""
+    corners = np.concatenate(blank.facets)
+    corners -= np.unique(corners.round(6), axis=0).mean(axis=0)
+    tree = KDTree(corners)
+
+    def frames(down):
+        facet = blank.facets[int((blank.normals @ down).argmax())]
+        for corner in facet - facet.mean(axis=0):
+            across = corner / np.linalg.norm(corner)
+            yield from (np.array([down, across, hand * np.cross(down, across)]) for hand in (1, -1))
+
+    home = next(frames(blank.places[0].down))
+    return all(
+        any(tree.query(corners @ home.T @ frame)[0].max() < 1e-4 for frame in frames(place.down))
+        for place in blank.places
+    )
+
+
+@pytest.mark.parametrize("shape", SAMPLES, ids=str)
+def test_a_shape_is_called_fair_exactly_when_it_is_face_transitive(shape):
+    blank = blank_of(shape=shape, edges="sharp")
+    assert is_face_transitive(blank) == blank.fair
+
+
+def test_every_count_from_2_to_120_has_a_fair_shape_that_shows_each_label_equally_often():
+    for count in range(2, 121):
+        name, faces = choose(Die(faces=f"1..{count}"))
+        assert SHAPES[name].fair
+        assert faces % count == 0
+
+
+@pytest.mark.parametrize("count", [2, 3, 5, 9, 15, 32, 45, 72, 100])
+def test_a_default_shape_is_face_transitive_and_has_its_label_on_top(count):
+    blank = blank_of(faces=f"1..{count}", edges="sharp")
+    assert is_face_transitive(blank)
+    assert all(place.spots[0].frame.normal == pytest.approx(-place.down) for place in blank.places)
+    assert len(set(np.bincount([place.index for place in blank.places]))) == 1
+
+
+@pytest.mark.parametrize("style", EDGE_STYLES)
+@pytest.mark.parametrize("shape", [shape for shape in SAMPLES if shape["type"] != "cuboid"], ids=str)
+def test_size_is_true_after_rounding_with_a_face_down_and_the_centre_at_the_origin(shape, style):
+    mesh = blank_of(shape=shape, size=30, edges=style, tolerance=0.02).mesh
+    mesh = trimesh.Trimesh(mesh.vertices, mesh.triangles)
+    assert mesh.extents[0 if shape["type"] == "coin" else 2] == pytest.approx(30, abs=1e-3)
+    assert mesh.center_mass == pytest.approx([0, 0, 0], abs=1e-4)
+    assert mesh.area_faces[mesh.face_normals[:, 2] < -1 + 1e-9].sum() > 5
+
+
+S, R = 16, 1.6
+A = S - 2 * R
+
+
+@pytest.mark.parametrize(
+    ("style", "volume"),
+    [
+        ("sharp", S**3),
+        ("chamfer", A**3 + 6 * A**2 * R + 6 * A * R**2 + 4 / 3 * R**3),
+        ("round", A**3 + 6 * A**2 * R + 3 * np.pi * A * R**2 + 4 / 3 * np.pi * R**3),
+        ("cylinder", A**3 + 6 * A**2 * R + 3 * np.pi * A * R**2 + 8 * (2 - 2**0.5) * R**3),
+    ],
+)
+def test_a_cubes_volume_is_the_closed_form_for_its_edges(style, volume):
+    blank = blank_of(shape="d6", edges={"style": style, "radius": R}, tolerance=0.0005)
+    assert blank.mesh.moments.amount == pytest.approx(volume, rel=5e-5)
+
+
+def test_a_cube_trimmed_by_a_ball_that_cuts_its_edges_is_a_sphere_less_six_caps():
+    radius = 4
+    sphere = (S / 2 - radius) * 3**0.5 + radius
+    cap = sphere - S / 2
+    blank = blank_of(shape="d6", edges={"style": "ball", "radius": radius}, tolerance=0.001)
+    assert blank.mesh.moments.amount == pytest.approx(
+        4 / 3 * np.pi * sphere**3 - 2 * np.pi * cap**2 * (3 * sphere - cap), rel=1e-4
+    )
+
+
+@pytest.mark.parametrize("tolerance", [0.05, 0.005, 0.001])
+@pytest.mark.parametrize("shape", ["d4", "d6", "d10", "d20"])
+def test_rounded_edges_stay_within_the_tolerance(shape, tolerance):
+    blank = blank_of(shape=shape, edges={"style": "round", "radius": 1.5}, tolerance=tolerance)
+    planes = ConvexHull(blank.mesh.vertices).equations
+    true_reach = (planes[:, :3] @ blank.core.T).max(axis=1) + 1.5
+    assert tolerance / 5 < (true_reach + planes[:, 3]).max() <= tolerance
+
+
+@pytest.mark.parametrize("read", ["tip", "base"])
+def test_a_d4_shows_its_result_upright_on_all_three_sides(read):
+    for place in blank_of(shape={"type": "d4", "read": read}).places:
+        assert len({spot.facet for spot in place.spots}) == 3
+        for spot in place.spots:
+            assert spot.frame.matrix[:, 1] @ -place.down > 0.9
+            assert (spot.frame.origin @ -place.down > 2) == (read == "tip")
+
+
+@pytest.mark.parametrize(
+    "shape", ["shard-d4", {"type": "crystal", "sides": 6}, {"type": "barrel", "sides": 3}]
+)
+def test_a_long_die_cannot_rest_on_its_ends(shape):
+    blank = blank_of(shape=shape, edges="sharp")
+    feet = blank.normals * blank.distances[:, None]
+    stable = (feet @ blank.normals.T <= blank.distances + 1e-9).all(axis=1)
+    assert stable.tolist() == [index < len(blank.places) for index in range(len(stable))]
+
+
+@pytest.mark.parametrize(
+    "keys", [{"faces": "1..9"}, {"shape": "d20", "arrangement": "balanced"}, {"shape": "d4"}]
+)
+def test_pinning_a_die_changes_nothing_about_it(keys):
+    before, after = make_blank(Die(**keys)), make_blank(pinned(Die(**keys)))
+    assert [place.face for place in before.places] == [place.face for place in after.places]
+    assert np.array_equal(before.mesh.vertices, after.mesh.vertices)
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"shape": "d6", "faces": "1..5"}, "lists 5 faces, but a d6 has 6"),
+        ({"shape": "d7", "faces": "1..6"}, "lists 6 faces, but a d7 has 7"),
+        ({"shape": "cubiod", "faces": "1..6"}, 'Did you mean "cuboid"'),
+        ({"faces": "1..121"}, "limit is 120"),
+        ({"shape": {"type": "d6", "ratio": 2}}, "no `ratio`"),
+        ({"shape": "d6", "edges": {"radius": 8}}, "leaves no flat faces"),
+        ({"shape": "d6", "size": 500, "edges": "ball", "tolerance": 0.0001}, "limit of 2,000,000 triangles"),
+    ],
+)
+def test_an_impossible_blank_is_refused(keys, words):
+    with pytest.raises(InputError, match=words):
+        blank_of(**keys)

@@ -1,0 +1,43 @@
+"""Ways to make and measure dice that several test files share."""
+
+import io
+
+import numpy as np
+import trimesh
+from manifold3d import CrossSection
+
+from dicecad.layout.design import Die
+from dicecad.printing.formats import encode
+from dicecad.solid.csg import make_solid
+
+
+def solid_of(**keys):
+    return make_solid(Die(**keys))
+
+
+def from_stl(data):
+    return trimesh.load_mesh(io.BytesIO(data), file_type="stl")
+
+
+def as_written(solid):
+    """The die's checked STL, as trimesh reads it."""
+    return from_stl(encode(solid)[".stl"])
+
+
+def is_sound(mesh):
+    return mesh.is_watertight and mesh.is_winding_consistent and mesh.volume > 0 and mesh.body_count == 1
+
+
+def seen_at(solid, spot, height=-0.05):
+    """The ink in a spot as someone sees it who faces it from outside, from a slice of the finished solid."""
+    outward, up = spot.frame.normal, spot.frame.matrix[:, 1]
+    view = np.array([np.cross(up, outward), up, outward])  # right is up × towards the eye
+    section = (
+        solid.body.manifold().transform(np.column_stack([view, -view @ spot.frame.origin])).slice(height)
+    )
+    flat = CrossSection.non_zero([spot.flat]).offset(-0.08)
+    return flat - section if height < 0 else flat ^ section
+
+
+def centres_of(ink):
+    return np.array([piece.to_polygons()[0].mean(axis=0) for piece in ink.decompose()]).reshape(-1, 2)
