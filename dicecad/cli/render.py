@@ -11,15 +11,16 @@ from dicecad.cli.console import LayoutArgument, SetOption
 def command(
     layout: LayoutArgument,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="Pictures go in DIR/<set>/.")
+        Path, typer.Option("-o", "--output", metavar="DIR", help="Pictures go in DIR/<set>/.")
     ] = Path("output"),
-    overrides: SetOption = None,
+    settings: SetOption = None,
 ) -> None:
     """Draw the whole set, and each die from two corners and face by face, as PNG files."""
     from dicecad.layout.read import load
     from dicecad.pipeline.solids import build
-    from dicecad.views.pictures import render
+    from dicecad.views.pictures import render, require_viewable
 
-    design = load(layout, overrides or ())
+    design = load(layout, settings or ())
+    require_viewable(design)
     for path in render(design.name, build(design), output):
         print(path)

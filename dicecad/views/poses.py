@@ -1,5 +1,7 @@
-"""How to stand a die so that it shows well."""
+"""How to stand dice so that they show well."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +10,8 @@ from dicecad.mesh import Floats, unit
 from dicecad.shapes.blank import Blank, Place
 
 _LOWEST, _USUAL, _HIGHEST = np.radians([20, 42, 76])  # of the camera above the table
+SET_ELEVATION = math.radians(48)
+_TURNS = (24, -20, 16, -26, 20, -16)  # degrees, so that a row does not look drilled
 
 
 class Stance(NamedTuple):
@@ -79,3 +83,32 @@ def _clearest(blank: Blank) -> Floats:
 
 def _in_range(sine: Floats) -> Floats:
     return np.asarray((np.sin(_LOWEST) < sine) & (sine < np.sin(_HIGHEST)))
+
+
+def laid_out(blanks: Sequence[Blank], rows: int | None = None) -> list[Floats]:
+    """A pose for each die, in rows from the back to the front, where none hides another from SET_ELEVATION.
+
+    By default there are about twice as many dice in a row as there are rows.
+    """
+    sine, cosine = math.sin(SET_ELEVATION), math.cos(SET_ELEVATION)
+    poses, boxes = [], []
+    for index, blank in enumerate(blanks):
+        pose = best_side(blank, _TURNS[index % len(_TURNS)]).pose(blank)
+        seen = blank.mesh.transformed(pose).vertices @ np.array([(1, 0), (0, sine), (0, cosine)])
+        poses.append(pose)
+        boxes.append((seen.min(axis=0), seen.max(axis=0)))
+    low, high = np.array(boxes).transpose(1, 0, 2)
+    gap = 0.2 * np.mean(high - low)
+    count = min(rows or math.floor(math.sqrt(len(blanks) / 2) + 0.55), len(blanks))
+    top = 0.0
+    for backwards in np.array_split(np.arange(len(blanks))[::-1], count)[::-1]:  # the front row is longest
+        row = backwards[::-1]
+        widths = high[row, 0] - low[row, 0] + gap
+        lefts = np.cumsum(widths) - widths - (widths.sum() - gap) / 2
+        line = top - high[row, 1].max()
+        for index, left in zip(row, lefts, strict=True):
+            poses[index][:2, 3] = left - low[index, 0], line / sine
+        top = line + low[row, 1].min() - gap / 3
+    for pose in poses:
+        pose[1, 3] -= top / 2 / sine
+    return poses

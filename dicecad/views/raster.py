@@ -43,7 +43,7 @@ def rasterise(points: Floats, colours: Floats, size: tuple[int, int]) -> Image.I
         tops = range(0, height, _BAND)
         cuts = np.searchsorted(spans.lines, [*tops, height])
         for top, band in zip(tops, map(slice, cuts, cuts[1:]), strict=True):
-            _fill(samples[top : top + _BAND], top, _Spans(*(column[band] for column in spans)))
+            _fill(samples[top : top + _BAND], top, _Spans._make(column[band] for column in spans))
     return Image.frombytes("RGBa", (width, height), samples.data).reduce((1, _LINES)).convert("RGBA")
 
 

@@ -1,6 +1,7 @@
 """A solid's triangles as the eye takes them: which carry ink, and where the surface is smooth."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +48,7 @@ def skin_of(solid: Solid) -> Skin:
     flat[level] = outward[level]
 
     # Marks stay clear of the edges, so none of their triangles shares a corner with the blank.
-    inked = ~in_face & (_found(mesh.vertices, blank.mesh.vertices) < 0)[mesh.triangles].all(axis=1)
+    inked = ~in_face & (_found(mesh.vertices, blank.mesh.vertices)[mesh.triangles].max(axis=1) < 0)
     inked[len(solid.body.triangles) :] = True
 
     rounded = blank.radius_mm > 0 and solid.die.edges.style != "chamfer"
@@ -58,6 +59,25 @@ def skin_of(solid: Solid) -> Skin:
         joins = tangent.any(axis=1)[mesh.triangles] & (~level & ~inked)[:, None]
         normals[joins] = tangent[mesh.triangles[joins]]
     return Skin(solid, mesh, flat, normals, inked, facets, sunk * inked[:, None], colours_of(solid.die))
+
+
+class Shell(NamedTuple):
+    """Part of a skin as a graphics card takes it: a vertex is repeated wherever a crease runs through it."""
+
+    vertices: Floats
+    normals: Floats
+    triangles: Ints
+
+
+def shell(skin: Skin, inked: bool) -> Shell:
+    """The inked triangles, or the others."""
+    chosen = skin.inked == inked
+    if inked and skin.solid.inlay:  # the recesses are hidden under it
+        chosen[: len(skin.solid.body.triangles)] = False
+    vertices, normals = skin.mesh.triangles[chosen].ravel(), skin.normals[chosen].reshape(-1, 3)
+    keys = vertices << 24 | np.rint(127 + 127 * normals).astype(np.int64) @ (1, 1 << 8, 1 << 16)
+    _, firsts, triangles = np.unique(keys, return_index=True, return_inverse=True)
+    return Shell(skin.mesh.vertices[vertices[firsts]], normals[firsts], triangles.reshape(-1, 3))
 
 
 def _nearest_planes(points: Floats, normals: Floats, distances: Floats) -> Ints:

@@ -18,11 +18,12 @@ _SHADOW = "#1c1e22"
 _GAMMA = 2.2
 # Lamps in the camera's frame (right, up, towards the eye): direction, diffuse share, gloss, tightness.
 _LAMPS = (
-    (unit((-0.50, 0.68, 0.62)), 0.62, 0.42, 70),
+    (unit((-0.50, 0.68, 0.62)), 0.78, 0.40, 70),
     (unit((0.90, 0.05, 0.35)), 0.12, 0.10, 40),
     (unit((0.30, 0.90, -0.25)), 0.04, 0.08, 24),
 )
-_AMBIENT = 0.42
+_AMBIENT = 0.22
+_BOUNCE = 0.3  # of the light that a white die lacks, what the table gives back
 _SHADE_MM = 2.2  # this deep in a mark, half the light is lost
 _SHADOW_RAYS = 24
 _SHADOW_PIXELS = 110  # across a shadow as drawn, before it is enlarged
@@ -68,13 +69,15 @@ def lit(skin: Skin, chosen: NDArray[np.bool_], turn: Floats) -> Floats:
         diffuse += share * np.maximum(normals @ direction.astype(np.float32), 0)
         halfway = unit(np.add(direction, (0, 0, 1))).astype(np.float32)
         gloss += shine * np.exp(tightness * (normals @ halfway - 1))
+    paints = (np.array([ImageColor.getrgb(colour) for colour in skin.colours], np.float32) / 255) ** _GAMMA
+    diffuse += _BOUNCE * paints[0].mean() * (1 - diffuse)
     inked = np.repeat(skin.inked[chosen], 3)
     gloss[inked] *= 0.25  # ink is matt
-    diffuse[inked] = 0.36 + 0.74 * diffuse[inked]
+    diffuse[inked] = 0.34 + 0.74 * diffuse[inked]
     diffuse /= 1 + np.maximum(skin.sunk_mm[chosen].ravel(), 0) / _SHADE_MM / 4
-    paints = (np.array([ImageColor.getrgb(colour) for colour in skin.colours], np.float32) / 255) ** _GAMMA
-    light = paints[inked.astype(int)] * diffuse[:, None] + gloss[:, None]
-    return np.asarray(1 + 253 * np.minimum(light, 1) ** (1 / _GAMMA)).reshape(-1, 3, 3)
+    light = np.minimum(paints[inked.astype(int)] * diffuse[:, None], 1)
+    light += (1 - light) * gloss[:, None]
+    return np.asarray(1 + 253 * light ** (1 / _GAMMA)).reshape(-1, 3, 3)
 
 
 def facing(corners: Floats) -> NDArray[np.bool_]:

@@ -1,0 +1,36 @@
+"""`dicecad report`: one HTML file about a set."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dicecad.cli.build import Printer
+from dicecad.cli.console import LayoutArgument, SetOption
+
+
+def command(
+    layout: LayoutArgument,
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="DIR", help="It is written as DIR/<set>/report.html.")
+    ] = Path("output"),
+    throws: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="For each die; 0 skips them. Default: a few seconds' worth."),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, metavar="S", help="The same seed gives the same throws.")] = 0,
+    printer: Annotated[
+        Printer | None, typer.Option(case_sensitive=False, help="Whose limits the print warnings use.")
+    ] = None,
+    settings: SetOption = None,
+) -> None:
+    """Write one offline HTML file: pictures, models to turn, odds, proofs, bias and print warnings."""
+    from dicecad.layout.read import load
+
+    design = load(layout, settings or ())
+
+    from dicecad.proofs.claims import require
+    from dicecad.views.report import report
+
+    print(report(design, output, throws=throws, seed=seed, printer=printer.value if printer else None))
+    require(design)

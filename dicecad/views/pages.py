@@ -1,0 +1,18 @@
+"""HTML from the templates, in which users' text stays text."""
+
+from base64 import b64encode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("dicecad.views"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters["base64"] = lambda data: b64encode(data).decode()
+
+
+def page(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(values)

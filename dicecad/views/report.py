@@ -1,0 +1,104 @@
+"""One HTML file about a set, which needs nothing else to be read."""
+
+import gzip
+import hashlib
+from base64 import b64encode
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dicecad.errors import Problem
+from dicecad.files import file_stem, write_bytes
+from dicecad.layout.design import Design
+from dicecad.mesh import Mesh
+from dicecad.physics.bias import bias
+from dicecad.physics.effects import effects
+from dicecad.printing.printability import Printer, printability
+from dicecad.proofs.analysis import odds
+from dicecad.proofs.wording import chance_text
+from dicecad.solid.csg import make_solid
+from dicecad.tuning.tune import Tuned, tune
+from dicecad.views.charts import sums_chart, whiskers
+from dicecad.views.pages import page
+from dicecad.views.pictures import pictures, require_viewable
+from dicecad.views.poses import best_side
+from dicecad.views.skin import Skin, shell, skin_of
+from dicecad.views.studio import Camera, backdrop
+
+_MOST_ROWS = 300  # of sums, duels or effects; `dicecad odds --json` has them all
+
+
+def report(
+    design: Design,
+    folder: str | Path = "output",
+    *,
+    throws: int | None = None,
+    seed: int = 0,
+    printer: Printer | None = None,
+) -> Path:
+    """Write `folder/<set>/report.html`. A false claim is shown with its counter-example, not raised.
+
+    `throws` and `seed` are as for `bias`, and `printer` as for `printability`.
+    """
+    require_viewable(design)
+    text = _text(design, [tune(die) for die in design.dice], throws, seed, printer)
+    return write_bytes(Path(folder) / file_stem(design.name) / "report.html", text.encode(errors="replace"))
+
+
+def _text(
+    design: Design, tuned: Sequence[Tuned], throws: int | None, seed: int, printer: Printer | None
+) -> str:
+    skins = [skin_of(make_solid(each.die)) for each in tuned]
+    biases = [bias(skin.solid, throws=throws, seed=seed) for skin in skins]
+    script = files("dicecad.views").joinpath("templates/turn.js").read_text(encoding="utf-8")
+    drawn, exact = pictures(skins), odds(design)
+    dice = [
+        {
+            "solid": skin.solid,
+            "corners": drawn.corners[index],
+            "faces": drawn.faces[index],
+            "model": _model(skin),
+            "bias": biases[index],
+            "whiskers": whiskers(biases[index].outcomes),
+            "notes": tuned[index].notes,
+            "warnings": [*map(Problem, tuned[index].warnings), *printability(skin.solid, printer)],
+        }
+        for index, skin in enumerate(skins)
+    ]
+    return page(
+        "report.html",
+        exact=chance_text,
+        design=design,
+        picture=drawn.whole,
+        odds=exact,
+        sums_chart=sums_chart(exact.sums) if exact.sums else None,
+        effects=sorted(effects(design, biases), key=lambda effect: -abs(effect.chance - effect.intended)),
+        dice=dice,
+        seed=seed,
+        most_rows=_MOST_ROWS,
+        script=script,
+        script_hash=hashlib.sha256(script.encode()).digest(),
+    )
+
+
+def _model(skin: Skin) -> dict[str, Any]:
+    """What turn.js reads: the die in the camera's frame, within a ball of radius 1.
+
+    `data` holds the triangles' corners as uint32, then for each vertex its position and normal as int16.
+    """
+    stance = best_side(skin.solid.blank)
+    turn = Camera(stance.elevation, 1).axes @ stance.pose(skin.solid.blank)[:, :3]
+    body, ink = shell(skin, inked=False), shell(skin, inked=True)
+    mesh = Mesh.joined(Mesh(part.vertices, part.triangles) for part in (body, ink))
+    points = mesh.vertices / np.linalg.norm(mesh.vertices, axis=1).max()
+    vertices = np.hstack([points @ turn.T, np.concatenate([body.normals, ink.normals]) @ turn.T])
+    data = mesh.triangles.astype("<u4").tobytes() + np.rint(vertices * 32767).astype("<i2").tobytes()
+    return {
+        "counts": [body.triangles.size, ink.triangles.size],
+        "colours": skin.colours,
+        "backdrop": backdrop([skin]),
+        "data": b64encode(gzip.compress(data, 6, mtime=0)).decode(),
+    }

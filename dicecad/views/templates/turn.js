@@ -1,0 +1,114 @@
+// Draws each die's model, and turns it by dragging or by the arrow keys.
+// Browsers allow only a few WebGL contexts, so one draws them all and each die's canvas takes a copy.
+"use strict";
+
+const VERTEX = `#version 300 es
+uniform mat4 turn;
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+out vec3 facing;
+void main() {
+  vec3 at = mat3(turn) * position;
+  facing = mat3(turn) * normal;
+  gl_Position = vec4(0.88 * at.xy, -0.5 * at.z, 1.0 - at.z / 12.0);
+}`;
+
+const FRAGMENT = `#version 300 es
+precision highp float;
+uniform vec4 paint;  // red, green, blue and gloss
+in vec3 facing;
+out vec4 colour;
+void main() {
+  vec3 n = normalize(facing), lamp = normalize(vec3(-0.5, 0.68, 0.62));
+  float diffuse = 0.34 + 0.08 * n.y + 0.66 * max(dot(n, lamp), 0.0) + 0.1 * max(n.x, 0.0);
+  float gloss = paint.a * exp(70.0 * (dot(n, normalize(lamp + vec3(0, 0, 1))) - 1.0));
+  vec3 light = mix(pow(paint.rgb, vec3(2.2)) * diffuse, vec3(1), gloss);
+  colour = vec4(pow(light, vec3(1.0 / 2.2)), 1);
+}`;
+
+const GLOSS = [0.4, 0.1]; // of the body and the ink
+const KEYS = { ArrowLeft: [-15, 0], ArrowRight: [15, 0], ArrowUp: [0, -15], ArrowDown: [0, 15] };
+const gl = document.createElement("canvas").getContext("webgl2");
+
+function link() {
+  const program = gl.createProgram();
+  for (const [kind, source] of [[gl.VERTEX_SHADER, VERTEX], [gl.FRAGMENT_SHADER, FRAGMENT]]) {
+    const shader = gl.createShader(kind);
+    gl.shaderSource(shader, source);
+    gl.compileShader(shader);
+    gl.attachShader(program, shader);
+  }
+  gl.linkProgram(program);
+  gl.useProgram(program);
+  gl.enable(gl.DEPTH_TEST);
+  gl.enable(gl.CULL_FACE);
+  return program;
+}
+
+async function upload({ counts, data }) {
+  const packed = new Blob([Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0))]);
+  const bytes = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  const split = 4 * (counts[0] + counts[1]);
+  const buffers = gl.createVertexArray();
+  gl.bindVertexArray(buffers);
+  gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
+  gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, bytes.slice(0, split), gl.STATIC_DRAW);
+  gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+  gl.bufferData(gl.ARRAY_BUFFER, bytes.slice(split), gl.STATIC_DRAW);
+  for (const attribute of [0, 1]) {
+    gl.enableVertexAttribArray(attribute);
+    gl.vertexAttribPointer(attribute, 3, gl.SHORT, true, 12, 6 * attribute);
+  }
+  return buffers;
+}
+
+function draw(program, canvas, model, buffers, turn) {
+  const side = Math.max(1, Math.round(canvas.clientWidth * devicePixelRatio));
+  canvas.width = canvas.height = side;
+  if (gl.canvas.width !== side || gl.canvas.height !== side) gl.canvas.width = gl.canvas.height = side;
+  gl.viewport(0, 0, side, side);
+  gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+  gl.bindVertexArray(buffers);
+  gl.uniformMatrix4fv(gl.getUniformLocation(program, "turn"), false, turn.toFloat32Array());
+  model.colours.forEach((colour, part) => {
+    const rgb = colour.match(/\w\w/g).map((digits) => parseInt(digits, 16) / 255);
+    gl.uniform4f(gl.getUniformLocation(program, "paint"), ...rgb, GLOSS[part]);
+    gl.drawElements(gl.TRIANGLES, model.counts[part], gl.UNSIGNED_INT, part * 4 * model.counts[0]);
+  });
+  canvas.getContext("2d").drawImage(gl.canvas, 0, 0);
+}
+
+async function show(program, figure) {
+  const canvas = figure.querySelector("canvas");
+  const model = JSON.parse(figure.querySelector("script").textContent);
+  const buffers = await upload(model);
+  let turn = new DOMMatrix();
+  const turnBy = (right, down) => {
+    turn = new DOMMatrix().rotateAxisAngle(down, right, 0, Math.hypot(right, down)).multiply(turn);
+    draw(program, canvas, model, buffers, turn);
+  };
+  let last;
+  canvas.onpointerdown = (event) => {
+    canvas.setPointerCapture(event.pointerId);
+    last = event;
+  };
+  canvas.onpointermove = (event) => {
+    if (!canvas.hasPointerCapture(event.pointerId)) return;
+    const degrees = 180 / canvas.clientWidth;
+    turnBy(degrees * (event.clientX - last.clientX), degrees * (event.clientY - last.clientY));
+    last = event;
+  };
+  canvas.onkeydown = (event) => {
+    if (!(event.key in KEYS)) return;
+    event.preventDefault();
+    turnBy(...KEYS[event.key]);
+  };
+  canvas.style.background = model.backdrop;
+  turnBy(0, 0);
+  figure.querySelector("figcaption").textContent = "Drag to turn it, or use the arrow keys.";
+}
+
+if (gl) {
+  const program = link();
+  for (const figure of document.querySelectorAll("figure.model")) show(program, figure);
+}
