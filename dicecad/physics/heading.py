@@ -36,6 +36,8 @@ def table_of(rows: list[Row], is_label: Callable[[str], bool]) -> Table:
     header = [_word(cell) for cell in rows[start - 1].cells] if start else []
     face = _column(header, [_FACE])
     count = _column(header, [_COUNT, _MAYBE_COUNT] if face == 0 else [_COUNT])
+    if len(header) > 1 and _is_units(rows[start : start + 1000], is_label):
+        start += 1
     return Table(rows[start:], header, face, count)
 
 
@@ -52,6 +54,13 @@ def _is_header(row: Row) -> bool:
         kind.fullmatch(_word(cell)) for cell in row.cells[:50] for kind in (_FACE, _COUNT, _MAYBE_FACE)
     )
     return named and not any(map(is_numeric, row.cells))
+
+
+def _is_units(rows: list[Row], is_label: Callable[[str], bool]) -> bool:
+    """Whether the first row is a second line of the header: words alone, above rows with numbers."""
+    if len(rows) < 2 or any(is_numeric(cell) or is_label(cell) for cell in rows[0].cells):
+        return False
+    return all(any(map(is_numeric, row.cells)) for row in rows[1:3])
 
 
 def _upright(rows: list[Row]) -> list[Row]:

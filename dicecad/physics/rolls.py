@@ -71,6 +71,11 @@ def judge_fair(tally: Tally, sides: int | None = None) -> Rolls:
     """Against equal chances. `sides` is how many faces there are, counting any that never came up."""
     counts, notes = dict(tally.counts), list(tally.notes)
     numbers = [int(label) for label in counts if label.isdecimal() and len(label) < 10]
+    if 0 < len(counts) - len(numbers) <= len(numbers) / 3:
+        words = ", ".join(f'"{label[:20]}"' for label in counts if not label.isdecimal())
+        notes.append(
+            f"Besides the numbers, {words or 'a very long one'} counted as a face. Check for a slip."
+        )
     if len(numbers) == len(counts):
         first = min(1, *numbers)
         last = first + sides - 1 if sides else max(numbers)

@@ -12,7 +12,7 @@ MAX_CELLS = 2_000_000
 # The first that parts the most lines wins: a comma may also group digits, and a colon may tell the time.
 _SEPARATORS = ("\t", ";", "|", "=", ": ", ",", ":")
 _PAIR_BREAK = re.compile(r"(?<=\d)[,; \t]{1,3}(?=[^\s,;:=]{1,20} ?[:=] ?\d)")
-_NO_CELLS = re.compile(r"#.*|sep=.|[\s|:=+,;]*-{3}[-\s|:=+,;]*|[\s,;|\"]*", re.IGNORECASE)
+_NO_CELLS = re.compile(r"#+(\s.*)?|sep=.|[\s|:=+,;]*-{3}[-\s|:=+,;]*|[\s,;|\"]*", re.IGNORECASE)
 _GROUPED = re.compile(r"([1-9]\d{0,2}([,.'’\s_])\d{3}(?:\2\d{3}){0,8})(?:(?!\2)[.,]0+)?")
 _WHOLE = re.compile(r"\+?(\d{1,30})(?:[.,]0*)?")
 

@@ -95,7 +95,7 @@ def _by_header(table: Table, form: Form | None) -> tuple[_Pairs, Form] | None:
     if count is not None and form != "list":
         return _counted(table.rows, int(count == 0) if face is None else face, count), "tally"
     column = [row.cells[face] for row in table.rows if face is not None and face < len(row.cells)]
-    if column and form != "tally" and (form or face or len(set(column)) < len(column) / 1.5):
+    if form != "tally" and face is not None and (form or face or len(set(column)) < len(column) / 1.5):
         return Counter(filter(None, column)).items(), "list"
     return None
 

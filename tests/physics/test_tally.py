@@ -40,6 +40,7 @@ def rows(pattern, counts=WOLF):
         "face,1,2,3,4,5,6,total\ncount,3246,3449,2897,2841,3635,3932,20000",
         "1: 3246, 2: 3449, 3: 2897, 4: 2841, 5: 3635, 6: 3932",
         "3246, 3449, 2897, 2841, 3635, 3932",
+        "face,count\n-,throws\n" + rows("{},{}"),
         "count\n" + rows("{1}"),
     ],
 )
@@ -57,6 +58,7 @@ def test_a_tally_reads_alike_however_it_is_laid_out(text):
         " ".join(THROWS[:12]) + ",\n" + ", ".join(THROWS[12:]),
         "throw,face\n" + rows("{},{}", dict(enumerate(THROWS, 1))),
         "Roll #,Result\n" + rows("{},{}", dict(enumerate(THROWS, 1))),
+        "#,face\n" + rows("{},{}", dict(enumerate(THROWS, 1))),
         "time,face\n" + rows("12:{:02},{}", dict(enumerate(THROWS))),
     ],
 )
