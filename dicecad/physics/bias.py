@@ -20,7 +20,7 @@ from dicecad.solid.solid import Solid
 Vector = tuple[float, float, float]
 Range = tuple[float, float]
 
-_OTHER_SURFACES_SHARE = 2  # each of them gets this fraction of the throws
+_AMPLE_THROWS = 50_000  # on another surface, whose difference from this one then stands clear of the noise
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ def _throw(body: Body, throws: int | None, seed: int, surface: Surface) -> list[
         return []
     experiment = Experiment(body)
     throws = throws or experiment.usual_throws(surface)
-    fewer = -(-throws // _OTHER_SURFACES_SHARE)
+    fewer = max(min(throws // 2, _AMPLE_THROWS), throws // 10, 1)
     plan = [(surface, throws), *((other, fewer) for other in SURFACES.values() if other != surface)]
     return [experiment.run(count, seed=seed, surface=table) for table, count in plan]
 

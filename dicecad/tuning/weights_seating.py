@@ -9,17 +9,32 @@ from collections.abc import Iterator
 import numpy as np
 
 from dicecad.layout.design import Die
+from dicecad.mesh import Floats, Ints
 from dicecad.shapes.catalogue import MAX_LABELS, choose
-from dicecad.shapes.make import pinned
+from dicecad.shapes.make import make_blank, pinned
 from dicecad.tuning.weights_labels import apportioned, in_pairs, names_shape, seated, targets_of, unsided
 
 _WITH_PAIRS = {2: "d6", 3: "d6", 4: "d8", 6: "d12", 10: "d20"}  # any other number of labels gets a ball
+_SHUFFLES = 2000
 
 
 def _live(die: Die) -> Die:
     """Without the faces of weight zero."""
     kept = [(face, weight) for face, weight in zip(die.faces, die.weights or (), strict=True) if weight]
     return die.but(faces=[unsided(face) for face, _ in kept], weights=[weight for _, weight in kept])
+
+
+def _roundest(frame: Die, axes: list[int], sizes: Floats) -> Ints:
+    """The order of the faces, two to an axis, that keeps the large ones from gathering in a belt.
+
+    A belt would make an egg, which rolls on it, and whose chances hang on the table far more.
+    """
+    downs = np.array([place.down for place in make_blank(frame).places])[axes]
+    random = np.random.default_rng(0)
+    orders = np.array([np.arange(len(axes)), *(random.permutation(len(axes)) for _ in range(_SHUFFLES))])
+    moments = np.einsum("oa,ai,aj->oij", (sizes - sizes.mean())[orders], downs, downs)
+    best = orders[np.linalg.norm(moments, axis=(1, 2)).round(9).argmin()]
+    return np.asarray((2 * best[:, None] + (0, 1)).ravel())
 
 
 def _reseated(die: Die, frame: Die, alike: bool = True) -> Die:
@@ -35,6 +50,8 @@ def _reseated(die: Die, frame: Die, alike: bool = True) -> Die:
     queue = np.repeat(rising, counts[rising])
     if not alike:
         queue = np.column_stack([queue, queue[::-1]]).ravel()[: len(queue)]
+    elif each == 2:
+        queue = queue[_roundest(frame, places[::2], np.log(targets / counts)[queue[::2]])]
     return seated(die, pinned(frame), queue.tolist())
 
 
