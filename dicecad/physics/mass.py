@@ -69,7 +69,7 @@ def paint_g_mm3(material: Material) -> float:
 
 def finished(solid: Solid, printed: Moments) -> Mass:
     """What leaves the printer (in grams) once it is painted, has shrunk and holds its steel balls."""
-    material = solid.die.material
+    material = solid.die.printed_material
     volume_mm3 = solid.body.moments.amount
     if solid.inlay is not None:
         volume_mm3 += solid.inlay.moments.amount

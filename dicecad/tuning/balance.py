@@ -54,7 +54,7 @@ def balance(die: Die, way: Way = "auto", weigh: Callable[[Solid], Mass] | None =
         if by_ledger:
             marks = knobs.marks if trial.faces == spelt_out.faces else make_marks(trial, make_blank(trial))
             return offset_of(ledger(trial, blank, marks), blank)
-        centre = (weigh or mass_of)(make_solid(trial)).centre_mm / kept(die.material)
+        centre = (weigh or mass_of)(make_solid(trial)).centre_mm / kept(die.printed_material)
         return np.asarray(centre - blank.mesh.moments.centre)
 
     close = CENTRED_MM if by_ledger else balance_search.CLOSE_MM
