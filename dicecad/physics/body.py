@@ -81,7 +81,11 @@ def body_of(die: Solid | Specimen, mass: Mass | None = None) -> Body:
     if isinstance(die, Specimen):
         points, mass, shrink = die.hull.vertices, mass or die.mass, np.zeros(3)
     else:
-        points, mass, shrink = die.body.vertices, mass or mass_of(die), np.array(die.die.printed_material.shrink)
+        points, mass, shrink = (
+            die.body.vertices,
+            mass or mass_of(die),
+            np.array(die.die.printed_material.shrink),
+        )
     if isinstance(die, Solid) and not any(mark.relief.raised for mark in die.marks):
         body = blank_body(die.blank, die.die.edges.style, mass, shrink)
     else:

@@ -31,7 +31,7 @@ _FLAWLESS = 1e-6  # of those limits: rounding error
 
 _AIM = 0.00025  # the half-width of the 95 % interval that a default run tries for
 _STEP_BUDGET = 20_000_000  # of a default run: about 100,000 throws of a d6
-_LEAST_THROWS, _USUAL_THROWS, _PILOT_THROWS = 2000, 20_000, 100
+_LEAST_THROWS, _USUAL_THROWS, _PILOT_THROWS = 500, 20_000, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +146,7 @@ class Experiment:
 
         steps = throw(self.body, _PILOT_THROWS, surface=surface).steps / _PILOT_THROWS
         needed = (Z_95 * sum(leg.noise for leg in self._legs) / _AIM) ** 2
-        return int(round(max(min(max(needed, _USUAL_THROWS), _STEP_BUDGET / steps), _LEAST_THROWS), -3))
+        return max(int(round(min(max(needed, _USUAL_THROWS), _STEP_BUDGET / steps), -3)), _LEAST_THROWS)
 
     def run(self, throws: int, *, seed: int = 0, surface: Surface = DEFAULT_SURFACE) -> Thrown:
         """Share the throws among the bodies in proportion to their noise, and combine the counts."""

@@ -59,8 +59,8 @@ def _prepare(body: Body, surface: Surface, step: float) -> tuple[kernel.Shape, k
     axes[:, 0] *= np.linalg.det(axes)  # right-handed
     hull, radius = body.hull.stretched(axes.T / unit_mm), body.radius_mm / unit_mm
     reach, least = hull.reach, float(hull.heights.min())
-    escapes = body.rests.escape_mm / unit_mm + radius
-    escapes = np.minimum(escapes, reach + radius)  # finite, for a die with only one rest
+    # The compiled code takes every number to be finite, but a die with only one rest can never leave it.
+    escapes = np.minimum(body.rests.escape_mm / unit_mm + radius, 1e9)
     middles = _cell_middles(int(np.clip(np.sqrt(len(hull.vertices)), 2, 32)))
     corners = np.tile(hull.triangles, 2)
     others = np.hstack([np.roll(hull.triangles, turn, axis=1) for turn in (1, 2)])

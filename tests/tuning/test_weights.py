@@ -1,0 +1,152 @@
+"""Dice aimed at weights, judged by plain throws with seeds of their own."""
+
+import subprocess
+import sys
+from collections import Counter
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from manifold3d import Manifold
+
+from dicecad.errors import CheckError, InputError
+from dicecad.layout.design import Design, Die
+from dicecad.layout.read import load
+from dicecad.layout.write import save
+from dicecad.physics.body import body_of
+from dicecad.physics.labels import read_solid
+from dicecad.physics.specimen import read_specimen
+from dicecad.physics.throws import throw
+from dicecad.printing.stl import stl_bytes
+from dicecad.shapes.make import make_blank, opposite_faces
+from dicecad.solid.csg import make_solid
+from dicecad.tuning import weights_search, weights_throws
+from dicecad.tuning.weights import aim, pauses
+from dicecad.tuning.weights_plans import plan_for
+from dicecad.tuning.weights_search import first_guess
+from dicecad.tuning.weights_seating import doubled
+
+FLAT_SUM = [0.2439, 0.1375, 0.1186, 0.1186, 0.1375, 0.2439]
+TWO_D6 = [1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1]
+
+
+@pytest.fixture
+def hasty(monkeypatch):
+    """A fifth of the usual throws."""
+    monkeypatch.setattr(weights_search, "_LAST_ERROR", 0.0018)
+    monkeypatch.setattr(weights_throws, "_CHECK_ERROR", 0.003)
+    monkeypatch.setattr(weights_throws, "_LEAST_CHECKS", 15_000)
+    monkeypatch.setattr(weights_search, "TOLERANCE", 0.012)
+    monkeypatch.setattr(weights_throws, "TOLERANCE", 0.012)
+
+
+def assert_throws(solid, body, weights, count):
+    """Within 0.005, give or take three standard errors of these throws."""
+    tally = throw(body, count, seed=2024)
+    targets = np.array(weights) / sum(weights)
+    misses = np.abs(read_solid(body, solid).members @ tally.shares - targets)
+    assert (misses < 0.005 + 3 * np.sqrt(targets * (1 - targets) / count)).all(), misses
+
+
+def shares(die):
+    places = make_blank(die).places
+    return {label: Fraction(n, len(places)) for label, n in Counter(p.face.label for p in places).items()}
+
+
+@pytest.mark.parametrize(
+    ("layout", "index", "weights"),
+    [
+        ("flat-sum", 0, FLAT_SUM),
+        ("flat-sum-mixed", 0, [2, 3, 3, 3, 3, 2]),
+        ("flat-sum-mixed", 1, [1, 1]),
+        ("two-d6-in-one", 0, TWO_D6),
+    ],
+)
+def test_the_written_file_of_a_shipped_weighted_die_throws_its_weights(layout, index, weights, tmp_path):
+    solid = make_solid(load(layout).dice[index])
+    (tmp_path / "die.stl").write_bytes(stl_bytes(solid.body))
+    assert_throws(solid, body_of(read_specimen(tmp_path / "die.stl")), weights, 20_000)
+
+
+def test_solving_the_flat_sum_die_again_gives_the_shipped_box(hasty, tmp_path):
+    shipped = load("flat-sum").dice[0]
+    aimed = aim(shipped.but(weighting="auto", shape="d6"), seed=3)
+    assert aimed.die.shape.lengths == pytest.approx(shipped.shape.lengths, abs=0.15)
+    assert [outcome.thrown for outcome in aimed.outcomes] == pytest.approx(FLAT_SUM, abs=0.012)
+    assert max(outcome.gentle for outcome in aimed.outcomes) < 0.21  # solid angles would have missed
+    [saved] = load(save(Design(dice=[aimed.die]), tmp_path / "tuned.yaml")).dice
+    assert aim(saved).die == saved == aimed.die
+
+
+def test_a_steel_ball_loads_a_cube_that_keeps_its_outline(hasty):
+    weights = [0.148, 0.166, 0.166, 0.166, 0.166, 0.188]
+    aimed = aim(Die(faces="1..6", weights=weights, weighting="ball"))
+    solid = make_solid(aimed.die)
+    assert np.ptp(solid.body.vertices, axis=0) == pytest.approx([16, 16, 16])
+    assert_throws(solid, body_of(solid), weights, 30_000)
+    assert f"steel ball {2 * aimed.die.cavities[0].radius:g} mm" in aimed.notes[0]
+
+
+def test_the_pause_comes_after_the_last_layer_that_leaves_the_pocket_open():
+    die = Die(faces="1..6", marks="none", cavities=[{"centre": [0, 0, 1.33], "radius": 3, "ball": True}])
+    layer = int(pauses(die)[0].split()[3])
+    body: Manifold = make_solid(die).body.manifold()
+    assert [body.slice(-8 + 0.2 * (n - 0.5)).num_contour() for n in (layer, layer + 1)] == [2, 1]
+
+
+def test_a_cube_cannot_double_one_face_and_says_what_it_can_do(hasty):
+    with pytest.raises(
+        CheckError, match=r'opposite.*nearest chances are .*"6" 0\.2\d\d \(not 0\.286\)'
+    ) as error:
+        aim(Die(shape="d6", weights=[1, 1, 1, 1, 1, 2]))
+    assert "fair d7" in str(error.value)
+
+
+def test_with_no_shape_named_each_label_can_have_two_opposite_faces():
+    [seated] = doubled(Die(faces="1..6", weights=[1, 1, 1, 1, 1, 2]))
+    assert all(one.label == other.label for one, other in opposite_faces(seated))
+    assert first_guess(plan_for(seated, shaped=True)).miss < 0.001
+
+
+@pytest.mark.parametrize(
+    ("faces", "weights", "places"),
+    [("1..6", [2, 3, 3, 3, 3, 2], 16), ("2..12", TWO_D6, 36), ("1..3", [1, 2, 4], 14)],
+)
+def test_repeated_labels_give_simple_weights_exactly(faces, weights, places):
+    die = Die(faces=faces, weights=weights, weighting="labels")
+    aimed = aim(die).die
+    assert make_blank(aimed).fair
+    assert len(make_blank(aimed).places) == places
+    assert shares(aimed) == {
+        f.label: Fraction(w, sum(weights)) for f, w in zip(die.faces, weights, strict=True)
+    }
+
+
+def test_thirds_typed_as_decimals_are_thirds():
+    die = aim(Die(faces=["a", "b"], weights=[0.333, 0.667], weighting="labels")).die
+    assert shares(die) == {"a": Fraction(1, 3), "b": Fraction(2, 3)}
+
+
+def test_labels_that_do_not_fit_the_named_shape_are_refused_with_the_nearest_that_do():
+    with pytest.raises(CheckError, match="2/6, 4/6"):
+        aim(Die(shape="d6", faces=["a", "b"], weights=[3, 7], weighting="labels"))
+
+
+@pytest.mark.parametrize(("weights", "left"), [([1, 0, 0, 0, 0, 1], "16"), ([1, 1, 0, 1, 1, 1], "12456")])
+def test_a_face_of_weight_zero_is_left_off(weights, left):
+    die = aim(Die(faces="1..6", weights=weights)).die
+    assert shares(die) == dict.fromkeys(left, Fraction(1, len(left)))
+
+
+def test_a_void_in_sparse_infill_is_refused():
+    with pytest.raises(InputError, match="infill"):
+        aim(Die(faces="1..6", weights=FLAT_SUM, weighting="cavity", material={"infill": 0.15}))
+
+
+def test_equal_weights_and_repeated_labels_need_no_simulator():
+    script = (
+        "import sys; from dicecad.layout.design import Die; from dicecad.tuning.weights import aim;"
+        "aim(Die(shape='d6', weights=[2] * 6)); aim(Die(faces=[1, 2], weights=[1, 4], weighting='labels'));"
+        "assert not {'numba', 'scipy'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
