@@ -7,7 +7,7 @@ import re
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import typer
 
@@ -85,7 +85,7 @@ def command(
             surface_path(fit)  # a name that cannot be used is refused before the work is done
         if fit or throws != 0:
             solid = make_solid(tune(die).die)
-            table = fitted_surface(tally, solid, fit, seed) if fit else table
+            table = fitted_surface(tally, solid, fit.strip().lower(), seed) if fit else table
             rolls = judge_die(tally, die, bias(solid, throws=throws, seed=seed, surface=table))
             saved = save_surface(fit, table) if fit else None
 
@@ -103,7 +103,7 @@ def command(
 def _tally(source: str, labels: list[str], form: Form | None) -> Tally:
     from dicecad.physics.tally import MAX_BYTES, parse_tally, read_tally, tally_in
 
-    kind = form.value if form else None
+    kind = cast("Literal['list', 'tally'] | None", form and form.value)
     if source == "-":
         return tally_in(sys.stdin.buffer.read(MAX_BYTES + 1), labels, kind)
     # Several numbers that name no file are the throws themselves. Unlike Path's, this test takes any length.

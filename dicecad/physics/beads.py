@@ -125,9 +125,14 @@ def _islands(starts: Floats, ends: Floats) -> int:
 
     low = np.minimum(starts.min(axis=0), ends.min(axis=0))
     cell = max(CELL_MM, float((np.maximum(starts.max(axis=0), ends.max(axis=0)) - low).max()) / MAX_CELLS)
-    here, there = (starts - low) / cell, (ends - low) / cell
+    shape = (MAX_CELLS + 2,) * 4
+    cells = ((np.hstack([starts, ends]) - np.tile(low, 2)) / cell).astype(np.int32)
+    distinct = np.column_stack(
+        np.unravel_index(np.unique(np.ravel_multi_index(tuple(cells.T), shape)), shape)
+    )
+    here, there = distinct[:, :2] + 0.5, distinct[:, 2:] + 0.5  # layers repeat, so few lines are left
     steps = np.ceil(np.abs(there - here).max(axis=1, keepdims=True)) + 1
-    plan = np.zeros((MAX_CELLS + 2, MAX_CELLS + 2), dtype=bool)
+    plan = np.zeros(shape[:2], dtype=bool)
     stride = (there - here) / steps
     while len(here):
         plan[tuple(here.astype(int).T)] = True

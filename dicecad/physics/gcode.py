@@ -4,7 +4,6 @@ Roles and tags are spelt as in the sources of PrusaSlicer (ExtrusionRole.cpp, La
 and Bambu Studio (GCodeProcessor.cpp, ExtrusionEntity.cpp) and CuraEngine (gcodeExport.cpp).
 """
 
-import io
 import math
 import re
 from array import array
@@ -16,8 +15,11 @@ import numpy as np
 
 from dicecad.errors import InputError
 from dicecad.mesh import Floats, Ints
+from dicecad.physics.text import numbered_lines
 
 MAX_MOVES = 2_000_000  # a 16 mm d6 has 25,000
+MAX_LINES = 5_000_000
+LONGEST_LINE = 1000  # what is read of one; printers take 96 letters, and only comments have more
 MAX_REACH_MM = 10_000
 NO_TOOL = 255  # Bambu printers use T255 and above as commands
 ARC_GAP_MM = 0.001  # between an arc and its chords: the resolution of G-code
@@ -55,9 +57,9 @@ class Toolpath:
 def follow(text: str) -> Toolpath:
     """The die's own lines: no skirt, brim, support, purge line or tower, and no retraction."""
     printer = _Printer()
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+    for number, line in numbered_lines(text, MAX_LINES):
         try:
-            printer.read(line.strip())
+            printer.read(line.strip()[:LONGEST_LINE])
         except InputError as error:
             raise error.at(f"line {number}") from None
     rows = np.frombuffer(printer.rows).reshape(-1, 11)

@@ -1,12 +1,12 @@
 """Typed text or a spreadsheet's CSV as rows of cells, and the whole numbers in them."""
 
 import csv
-import io
 import re
 from typing import NamedTuple
 
 from dicecad.errors import InputError
 from dicecad.layout.values import number_in
+from dicecad.physics.text import numbered_lines
 
 MAX_CELLS = 2_000_000
 # The first that parts the most lines wins: a comma may also group digits, and a colon may tell the time.
@@ -24,8 +24,8 @@ class Row(NamedTuple):
 
 def rows_of(text: str) -> list[Row]:
     """The rows that hold anything, without comments, rules, and empty columns at either side."""
-    lines = [(number, line.rstrip("\n")) for number, line in enumerate(io.StringIO(text, newline=None), 1)]
-    lines = [(number, line) for number, line in lines if not _NO_CELLS.fullmatch(line.strip(" \x1a"))]
+    numbered = numbered_lines(text, MAX_CELLS)
+    lines = [(number, line) for number, line in numbered if not _NO_CELLS.fullmatch(line.strip(" \x1a"))]
     if len(lines) == 1 and len(re.findall("[:=]", lines[0][1])) > 1:  # 1: 20, 2: 31, 3: 18
         lines = [(lines[0][0], pair) for pair in _PAIR_BREAK.split(lines[0][1])]
     sample = [line for _, line in lines[:500]]
@@ -41,8 +41,10 @@ def rows_of(text: str) -> list[Row]:
             cells.pop()
         if cells:
             rows.append(Row(number, cells))
+    if any(row.cells[0] for row in rows):
+        return rows
     margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in rows), default=0)
-    return [Row(row.line, row.cells[margin:]) for row in rows] if margin else rows
+    return [Row(row.line, row.cells[margin:]) for row in rows]
 
 
 def _cells(line: str, separator: str, number: int) -> list[str]:

@@ -74,11 +74,15 @@ def parse_tally(text: str, labels: Sequence[str] = (), form: Form | None = None)
         pairs, form = _by_header(table, form) or _by_columns(table, form) or _bare(table, labels, form, notes)
         for label, count in pairs:
             counts[label_key(label)] += count
-    if len(counts) > MAX_LABELS:
-        raise InputError(f"it has more than the limit of {MAX_LABELS:,} different faces.", _SAY_WHICH)
+            _check_variety(len(counts))
     if not counts.total() or not form:
         raise InputError("it holds no throws.", "List each throw, or each face with its count.")
     return Tally(dict(counts), form, tuple(notes))
+
+
+def _check_variety(faces: int) -> None:
+    if faces > MAX_LABELS:
+        raise InputError(f"it has more than the limit of {MAX_LABELS:,} different faces.", _SAY_WHICH)
 
 
 def _by_header(table: Table, form: Form | None) -> tuple[_Pairs, Form] | None:
@@ -139,6 +143,7 @@ def _bare(table: Table, labels: Sequence[str], form: Form | None, notes: list[st
     for cell, times in cells.items():
         for entry in entries(cell):
             throws[entry] += times
+        _check_variety(len(throws))
     if (form or ("tally" if table.count is not None else _bare_form(throws, labels))) == "list":
         return throws.items(), "list"
     counts = _counts([(row.line, text) for row in table.rows for cell in row.cells for text in entries(cell)])

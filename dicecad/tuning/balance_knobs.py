@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf, log, sqrt
+from math import exp, inf, log, sqrt
 from typing import Literal
 
 import numpy as np
@@ -20,17 +20,21 @@ MAX_DEPTH_RATIO = 2.0  # either way
 SMALLEST_PIP, LARGEST_PIP = 0.75, 2.0  # times the usual radius; Chinese dice have a one about as large
 PIP_GAP_MM = 0.6  # between two rims
 BORDER_MM = 0.3  # from a rim to the end of the flat, and between the marks of two faces inside the die
+MAX_SHIFT_MM = 1.0
+
+Kind = Literal["depth", "size", "right", "up"]
 
 
 @dataclass(frozen=True)
 class Knob:
-    """One thing to change on one face. Its setting is the logarithm of the factor, from `low` to `high`.
+    """One thing to change on one face, by a setting from `low` to `high`.
 
-    `size` scales the face's pips whole, so that they keep their shape; `depth` scales the depth alone.
+    `size` scales the face's pips whole, so that they keep their shape, and `depth` scales the depth alone;
+    their setting is the logarithm of the factor. `right` and `up` move a label by so many mm.
     """
 
     place: int
-    kind: Literal["depth", "size"]
+    kind: Kind
     low: float
     high: float
 
@@ -48,19 +52,21 @@ class Knobs:
         return np.array([knob.low for knob in self.all]), np.array([knob.high for knob in self.all])
 
     def turned(self, settings: Floats) -> Die:
-        """The die with these settings written out as each face's own depth and radius."""
-        reliefs = {mark.place: mark.relief for mark in self.marks}
-        sizes: dict[int, dict[str, float]] = {}
-        for knob, factor in zip(self.all, np.exp(settings).tolist(), strict=True):
-            relief = reliefs[knob.place]
-            keys = sizes.setdefault(knob.place, {"depth": relief.depth_mm})
-            keys["depth"] *= factor
-            if knob.kind == "size":
-                keys["radius"] = (relief.radius_mm or 0) * factor
+        """The die with these settings written out as each face's own depth, radius and offset."""
+        settled: dict[int, dict[Kind, float]] = {}
+        for knob, setting in zip(self.all, settings.tolist(), strict=True):
+            settled.setdefault(knob.place, {})[knob.kind] = setting
         faces = list(self.die.faces)
-        for place, keys in sizes.items():
-            rounded = {key: round(length, DECIMALS) for key, length in keys.items()}
-            faces[place] = faces[place].model_copy(update=rounded)
+        for place, relief in {mark.place: mark.relief for mark in self.marks}.items():
+            if not (turns := settled.get(place)):
+                continue
+            size, (right, up) = exp(turns.get("size", 0)), faces[place].offset
+            keys = {
+                "depth": round(relief.depth_mm * size * exp(turns["depth"]), DECIMALS),
+                "radius": relief.radius_mm and round(relief.radius_mm * size, DECIMALS),
+            }
+            shift = (round(right + turns.get("right", 0), DECIMALS), round(up + turns.get("up", 0), DECIMALS))
+            faces[place] = faces[place].model_copy(update={**keys, "offset": shift})
         return self.die.but(faces=faces)
 
 
@@ -70,13 +76,19 @@ def knobs_of(die: Die, blank: Blank, marks: Sequence[Mark]) -> Knobs:
     for mark in marks:
         if not mark.relief.raised:
             by_place.setdefault(mark.place, []).append(mark)
+    # No face of a coin or a prism looks along some axis, so depth can hardly move the centre that way.
+    normals = np.array([mark.spot.frame.normal for mark in marks]).reshape(-1, 3)
+    least, _, most = np.linalg.eigvalsh(normals.T @ normals)
+    movable = least < most / 5
     knobs: list[Knob] = []
     for group in by_place.values():
-        knobs += _pip_knobs(blank, group) if group[0].relief.radius_mm else [_depth_knob(blank, group)]
+        knobs += (
+            _pip_knobs(blank, group) if group[0].relief.radius_mm else _label_knobs(blank, group, movable)
+        )
     return Knobs(die, tuple(marks), tuple(knobs))
 
 
-def _knob(place: int, kind: Literal["depth", "size"], least: float, most: float) -> Knob:
+def _knob(place: int, kind: Kind, least: float, most: float) -> Knob:
     """What the layout asked for is always allowed."""
     return Knob(place, kind, log(min(least, 1)), log(max(most, 1)))
 
@@ -89,13 +101,23 @@ def _others(blank: Blank, mark: Mark, points: Floats) -> tuple[Floats, Floats]:
     return normals, blank.distances[others] - (on_face @ normals.T).max(axis=0) - BORDER_MM / 2
 
 
-def _depth_knob(blank: Blank, group: Sequence[Mark]) -> Knob:
-    depth, deepest = group[0].relief.depth_mm, inf
+def _label_knobs(blank: Blank, group: Sequence[Mark], movable: bool) -> list[Knob]:
+    place, depth = group[0].place, group[0].relief.depth_mm
+    deepest, play = inf, np.full(2, MAX_SHIFT_MM if movable else 0.0)
     for mark in group:  # a floor that stays nearer to its own face than to any other can meet nothing
-        normals, room = _others(blank, mark, np.concatenate(mark.relief.outline))
-        deepest = min(deepest, float((room / (1 - normals @ mark.spot.frame.normal)).min()))
+        outline, frame = np.concatenate(mark.relief.outline), mark.spot.frame
+        normals, room = _others(blank, mark, outline)
+        closing = 1 - normals @ frame.normal
+        # A shift along each axis may use a quarter of what is spare, and the depth has what is left.
+        sides, distances = walls(mark.spot.flat)
+        tilts = np.abs(np.vstack([normals @ frame.matrix[:, :2], sides]))
+        spare = np.append(room - depth * closing, distances - (outline @ sides.T).max(axis=0))
+        play = np.minimum(play, (np.maximum(spare, 0)[:, None] / 4 / np.maximum(tilts, 1e-9)).min(axis=0))
+        deepest = min(deepest, float(((room - tilts[: len(room)] @ play) / closing).min()))
     least = max(1 / MAX_DEPTH_RATIO, MIN_DEPTH_MM / depth)
-    return _knob(group[0].place, "depth", least, min(MAX_DEPTH_RATIO, deepest / depth))
+    right, up = play.tolist()
+    shifts = [Knob(place, "right", -right, right), Knob(place, "up", -up, up)] if movable else []
+    return [_knob(place, "depth", least, min(MAX_DEPTH_RATIO, deepest / depth)), *shifts]
 
 
 def _pip_knobs(blank: Blank, group: Sequence[Mark]) -> list[Knob]:

@@ -8,14 +8,14 @@ from dicecad.marks.fit import make_marks
 from dicecad.marks.mark import Mark
 from dicecad.mesh import Floats, Moments
 from dicecad.shapes.make import make_blank
-from dicecad.tuning.balance_knobs import Knobs
+from dicecad.tuning.balance_knobs import Kind, Knobs
 from dicecad.tuning.balance_ledger import emptiness, ledger, offset_of, unevenness
 
 CLOSE_MM = 1e-4  # a tenth of what is promised, and about what rounding the dimensions leaves
 # What each thing costs, beside a change of depth by a factor of e on every face.
 _OFFSET_COST = 1e4  # for each mm: centring comes before all else
 _UNEVEN_COST = 12.0  # for inertia that is uneven by all that the marks take from it
-_SIZE_COST = 2.0  # a wider pip shows more than a deeper one
+_COSTS = {"depth": 1.0, "size": 2.0, "right": 4.0, "up": 4.0}  # by how much each shows
 _SHAPING_STEPS, _STEPS = 5, 12  # the later steps only centre
 _LONGEST_STEP = 0.5  # the moments are near enough to linear over a factor of e^0.5
 _NUDGE = 1e-4
@@ -30,7 +30,7 @@ def centring_settings(knobs: Knobs) -> Floats:
     low, high = knobs.bounds
     settings = np.zeros(len(low))
     marks_share = sum(abs(mark.removed.amount) for mark in marks) / blank.mesh.moments.amount
-    costs = np.array([_SIZE_COST if knob.kind == "size" else 1.0 for knob in knobs.all])
+    costs = np.array([_COSTS[knob.kind] for knob in knobs.all])
     costs /= np.sqrt(len(blank.places))
 
     for step in range(_STEPS):
@@ -57,20 +57,23 @@ def centring_settings(knobs: Knobs) -> Floats:
 
 def _nudges(knobs: Knobs, marks: Sequence[Mark]) -> list[Moments]:
     """What more the marks take when each knob in turn goes up by a nudge."""
-    deeper = np.diag([1, 1, 1 + _NUDGE, 1])
-    lacking, changes = emptiness(knobs.die), []
-    for knob in knobs.all:
-        change = Moments()
-        for mark in (mark for mark in marks if mark.place == knob.place):
-            relief = mark.relief
-            power = 3.0 if knob.kind == "size" else 1.0
-            if knob.kind == "depth" and relief.radius_mm:  # a cap holds πd(3r² + d²)/6
-                aspect = min(1, relief.depth_mm / relief.radius_mm)
-                power = (3 + 3 * aspect**2) / (3 + aspect**2)
-            after = relief.moments.transformed(mark.spot.frame.matrix @ deeper) * (1 + power * _NUDGE)
-            change += after - mark.removed
-        changes.append(change * lacking)
-    return changes
+    return [
+        sum(
+            (_nudged(mark, knob.kind) - mark.removed for mark in marks if mark.place == knob.place), Moments()
+        )
+        * emptiness(knobs.die)
+        for knob in knobs.all
+    ]
+
+
+def _nudged(mark: Mark, kind: Kind) -> Moments:
+    relief, change = mark.relief, np.eye(4)
+    change[{"right": (0, 3), "up": (1, 3)}.get(kind, (2, 2))] += _NUDGE
+    power = {"size": 3.0, "depth": 1.0}.get(kind, 0.0)  # of the factor, by which the volume grows
+    if kind == "depth" and relief.radius_mm:  # a cap holds πd(3r² + d²)/6
+        aspect = min(1, relief.depth_mm / relief.radius_mm)
+        power = (3 + 3 * aspect**2) / (3 + aspect**2)
+    return relief.moments.transformed(mark.spot.frame.matrix @ change) * (1 + power * _NUDGE)
 
 
 def _bounded_least_squares(matrix: Floats, target: Floats, low: Floats, high: Floats) -> Floats:

@@ -48,6 +48,8 @@ def search_marks(knobs: Knobs, start: Floats, scales: Scales) -> Trial:
     )
     sides = sides / max(float(np.linalg.norm(sides, axis=1).max()), 1e-9)
 
+    sides *= np.array([[knob.kind in ("depth", "size")] for knob in knobs.all])
+
     def tilted(tilt: Floats) -> Die:
         share = np.clip(sides @ tilt, -1, 1)
         return knobs.turned(start + share * np.where(share > 0, high - start, start - low))

@@ -72,6 +72,8 @@ def _note(balanced: Balanced, before: Die) -> str:
         radii = [2 * face.radius for face in balanced.die.faces if face.radius]
         wide = f" and {min(radii):.2f} to {max(radii):.2f} mm wide" if radii else ""
         means.append(f"marks {min(depths):.2f} to {max(depths):.2f} mm deep{wide}")
+        if {face.offset for face in balanced.die.faces} != {face.offset for face in before.faces}:
+            means.append("moving them slightly on their faces")
     if voids := balanced.die.cavities[len(before.cavities) :]:
         widths = ", ".join(f"{2 * void.radius:g}" for void in voids)
         means.append(f"{'a sealed void' if len(voids) == 1 else 'sealed voids'} {widths} mm across")

@@ -1,5 +1,6 @@
 """CuraEngine's own G-code."""
 
+import json
 import re
 import subprocess
 from math import pi
@@ -46,11 +47,11 @@ def cura_gcode(engine, folder, **changes):
         return next((value for pattern, value in BY_NAME.items() if re.search(pattern, key)), 0)
 
     words = {word.decode() for word in re.findall(rb"[a-z0-9]+(?:_[a-z0-9]+)+", Path(engine).read_bytes())}
-    tails = {word[start:] for word in words for start in range(len(word)) if word[start - 1] == "_"}
-    settings = {key: usual(key) for key in words | tails if len(key) < 60} | SETTINGS | changes
+    settings = {key: usual(key) for key in words if len(key) < 60} | SETTINGS | changes
     while True:
-        flags = [word for key, value in settings.items() for word in ("-s", f"{key}={value}")]
-        command = [engine, "slice", "-m1", *flags, "-e0", "-l", "die.stl", "-o", "die.gcode"]
+        defaults = {key: {"default_value": str(value)} for key, value in settings.items()}
+        (folder / "printer.json").write_text(json.dumps({"settings": defaults}))
+        command = [engine, "slice", "-m1", "-j", "printer.json", "-e0", "-l", "die.stl", "-o", "die.gcode"]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
         asked = re.search(r"no value given: '(\w+)'", done.stderr)
         if not asked or asked[1] in settings:

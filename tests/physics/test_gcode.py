@@ -188,7 +188,11 @@ def test_one_object_named_in_several_ways_is_one_object():
 def test_each_limit_admits_its_own_value_and_refuses_the_next(tmp_path, monkeypatch):
     path = tmp_path / "die.gcode"
     size = path.write_bytes(tube().encode())
-    for module, name, limit in ((gcode, "MAX_MOVES", 50), (specimen, "MAX_BYTES", size)):
+    for module, name, limit in (
+        (gcode, "MAX_MOVES", 50),
+        (gcode, "MAX_LINES", tube().count("\n")),
+        (specimen, "MAX_BYTES", size),
+    ):
         monkeypatch.setattr(module, name, limit)
         assert read_specimen(path).mass.volume_mm3 == pytest.approx(15 * AREA_MM2)
         monkeypatch.setattr(module, name, limit - 1)

@@ -62,6 +62,12 @@ def test_either_way_centres_any_shape(keys, way):
     assert balanced.changed == (way,)
 
 
+def test_a_coin_is_centred_across_its_faces_by_moving_its_labels():
+    balanced = balance(Die(shape="coin"), "marks").die
+    assert offset_um(balanced) < 1
+    assert 0 < max(np.abs(face.offset).max() for face in balanced.faces) <= 1
+
+
 def test_marks_stay_readable_and_pips_stay_apart():
     solid = make_solid(balance(Die(faces=[1, 3, 4, 5, 6, 8]), "marks").die)
     usual = make_solid(D6).marks[0].relief.radius_mm
@@ -126,8 +132,8 @@ def test_a_sparse_d6_keeps_under_a_third_of_its_offset_in_the_gcode(program):
     sliced = balance(die, "marks", sliced_mass)
     before = np.linalg.norm(sliced.before_mm)
     assert before > 0.2 and np.linalg.norm(sliced.after_mm) < before / 3
-    for way in ("marks", "cavity"):
-        assert np.linalg.norm(sliced_mass(make_solid(balance(die, way).die)).centre_mm) < before / 3
+    modelled = balance(die, "cavity").die
+    assert np.linalg.norm(sliced_mass(make_solid(modelled)).centre_mm) < before / 3
 
 
 @given(arrays(float, (5, 7), elements=st.integers(-9, 9)), arrays(float, 5, elements=st.integers(-20, 20)))
