@@ -91,22 +91,53 @@ class Mesh:
         """The least and the greatest corner (2, 3)."""
         return np.array([self.vertices.min(axis=0), self.vertices.max(axis=0)])
 
-    @property
-    def heights(self) -> Floats:
-        """Of each triangle, over its longest side."""
-        a, b, c = self.vertices[self.triangles.T]
-        across = np.cross(b - a, c - a)
-        longest = np.maximum.reduce([np.einsum("ij,ij->i", side, side) for side in (b - a, c - b, a - c)])
-        return np.asarray(np.sqrt(np.einsum("ij,ij->i", across, across) / np.maximum(longest, 1e-300)))
+    def shells(self) -> list["Mesh"]:
+        """Its separate surfaces, from the one that encloses most down to the voids."""
+        numbers, found = shell_numbers(self.triangles), []
+        for number in np.unique(numbers):
+            used, triangles = np.unique(self.triangles[numbers == number], return_inverse=True)
+            found.append(Mesh(self.vertices[used], triangles.reshape(-1, 3)))
+        return sorted(found, key=lambda shell: -shell.moments.amount)
 
     @cached_property
     def moments(self) -> Moments:
         """Summed over the signed tetrahedra that join each triangle to the origin."""
-        a, b, c = self.vertices[self.triangles.T]
-        volumes = np.einsum("ij,ij->i", a, np.cross(b, c)) / 6
-        total = a + b + c
-        second = sum((point.T * volumes) @ point for point in (a, b, c, total)) / 20
-        return Moments(float(volumes.sum()), volumes @ total / 4, np.asarray(second))
+        a, b, c = corner_rows(self.vertices, self.triangles)
+        volumes, total = dot(a, cross(b, c)) / 6, a + b + c
+        second = sum((point * volumes) @ point.T for point in (a, b, c, total)) / 20
+        return Moments(float(volumes.sum()), total @ volumes / 4, np.asarray(second))
+
+
+def corner_rows(vertices: Floats, triangles: Ints) -> list[Floats]:
+    """The first, second and third corners, each as rows (3, m) of x, y and z.
+
+    Arithmetic on whole rows is several times quicker than on (m, 3) arrays.
+    """
+    rows = np.ascontiguousarray(vertices.T)
+    return [rows.take(column, axis=1) for column in triangles.T]
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """Of vectors given as rows (3, m)."""
+    return np.array([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    """Of vectors given as rows (3, m)."""
+    return np.asarray(np.einsum("ij,ij->j", a, b))
+
+
+def shell_numbers(triangles: Ints) -> Ints:
+    """For each triangle, the lowest vertex joined to it (by Shiloach and Vishkin's hooking and jumping)."""
+    starts, ends = triangles.ravel(), triangles[:, (1, 2, 0)].ravel()
+    roots = np.arange(starts.max() + 1)
+    while len(starts):
+        np.minimum.at(roots, starts, ends)
+        while not np.array_equal(jumped := roots[roots], roots):
+            roots = jumped
+        starts, ends = roots[starts], roots[ends]
+        starts, ends = starts[starts != ends], ends[starts != ends]
+    return roots[triangles[:, 0]]
 
 
 def unit(vectors: ArrayLike) -> Floats:

@@ -1,6 +1,7 @@
 """Ways to make and measure dice that several test files share."""
 
 import io
+import os
 
 import numpy as np
 import trimesh
@@ -41,3 +42,11 @@ def seen_at(solid, spot, height=-0.05):
 
 def centres_of(ink):
     return np.array([piece.to_polygons()[0].mean(axis=0) for piece in ink.decompose()]).reshape(-1, 2)
+
+
+def name_or_die(path):
+    """A task for workers, which kills its process always, or only the first time, or never."""
+    if path.name == "always" or (path.name == "once" and not path.exists()):
+        path.touch()
+        os._exit(9)
+    return path.name

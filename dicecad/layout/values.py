@@ -5,7 +5,7 @@ import re
 from fractions import Fraction
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
+from pydantic import BeforeValidator, GetJsonSchemaHandler, PlainSerializer
 from pydantic_core import PydanticCustomError
 
 MAX_FACES = 200_000  # in one die; the largest die of a constructed eight-player set is far below it
@@ -110,7 +110,14 @@ def is_font_file(font: str) -> bool:
     return bool(re.search(r"[/\\]|\.(ttf|otf|ttc|otc|woff2?)(#\d+)?$", font, re.IGNORECASE))
 
 
-_NUMERIC = WithJsonSchema({"type": ["number", "string"]})
+class _NumberOrText:
+    """In the JSON Schema: a number with its bounds, or text such as 16mm."""
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return {**handler(schema), "type": ["number", "string"]}
+
+
+_NUMERIC = _NumberOrText()
 Length = Annotated[float, _real(_MM_PER_UNIT, "16, 16mm or 0.63in"), _NUMERIC]
 Share = Annotated[float, _real({"": 1, "%": 0.01}, "0.15 or 15%"), _NUMERIC]
 Degrees = Annotated[float, _real({"": 1, "°": 1, "deg": 1}, "90"), _NUMERIC]

@@ -62,8 +62,15 @@ def _relief(job: Job, dots: list[tuple[float, int]], rows: int) -> Relief:
         )
     scale, height = job.face.scale, job.face.depth or job.die.marks.depth or DOT_HEIGHT_MM
     shape = dome(DOT_RADIUS_MM * scale, height, job.die.tolerance, raised=True)
-    outline, tool, moments = domes_at(shape, job.placed(centres * scale))
+    outline, shifts, moments = domes_at(shape, job.placed(centres * scale))
     ridge = job.placed(ridge * scale)
     bar = Mesh.of(filled([ridge]).extrude(height + OVERSHOOT_MM)).moved((0, 0, -OVERSHOOT_MM))
     moments += prism_moments([ridge], 0, height)
-    return Relief("braille", (*outline, ridge), height, Mesh.joined([tool, bar]), moments, raised=True)
+    return Relief(
+        "braille",
+        (*outline, ridge),
+        height,
+        Mesh.joined([*map(shape.tool.moved, shifts), bar]),
+        moments,
+        raised=True,
+    )

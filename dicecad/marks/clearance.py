@@ -25,10 +25,10 @@ def check_clearance(blank: Blank, made: Sequence[tuple[Job, Mark]]) -> Iterator[
             continue
         if mark.relief.raised:
             continue
-        below = blank.distances - mark.tool.vertices @ blank.normals.T  # (points, planes)
-        own = below[:, mark.spot.facet].copy()
-        below[:, mark.spot.facet] = np.inf
-        nearest_other = below.min(axis=1)
+        below = blank.distances[:, None] - blank.normals @ mark.tool.vertices.T  # (planes, points)
+        own = below[mark.spot.facet].copy()
+        below[mark.spot.facet] = np.inf
+        nearest_other = below.min(axis=0)
         # A mark that is everywhere nearer to its own face than to any other can meet nothing.
         if (nearest_other - own).min() < 2 * MIN_GAP_MM:
             if not _within(blank, mark):

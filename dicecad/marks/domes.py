@@ -29,20 +29,19 @@ def sphere_radius(radius: float, depth: float) -> float:
 def dome(radius: float, depth: float, tolerance: float, raised: bool = False) -> Dome:
     sphere, cap = sphere_radius(radius, depth), min(depth, radius)
     opening = math.asin(min(radius / sphere, 1))
-    # A triangle of two legs of `step` radians sags by step² / 4 of the sphere's radius; the margin is for
-    # rings whose corners do not line up.
-    step = min(1.85 * math.sqrt(tolerance / sphere), math.pi / 8)
-    rings = max(2, math.ceil(opening / step))
-    rim = circle(
-        radius, max(segments(radius, tolerance, 16), 4 * math.ceil(math.pi / 2 * radius / sphere / step))
-    )
+    # The worst triangle between two rings is a right one, which sags by (legs²) / 8 of the sphere's radius.
+    legs_squared = min(7.8 * tolerance / sphere, 0.3)
+    rings = max(2, math.ceil(opening / math.sqrt(legs_squared / 2)))
+    step = math.sqrt(legs_squared - (opening / rings) ** 2)  # along a ring, in radians of the sphere
     points = [np.array([(0, 0, -depth)])]
     for ring in range(1, rings + 1):
         angle = opening * ring / rings
-        count = 4 * math.ceil(math.pi / 2 * math.sin(angle) / step)
-        flat = rim if ring == rings else circle(sphere * math.sin(angle), max(count, 8))
-        height = cap - depth if ring == rings else sphere * (1 - math.cos(angle)) - depth
-        points.append(np.column_stack([flat, np.full(len(flat), height)]))
+        count = max(2 * math.ceil(math.pi * math.sin(angle) / step), 6)
+        if ring < rings:
+            rim, height = circle(sphere * math.sin(angle), count), sphere * (1 - math.cos(angle))
+        else:
+            rim, height = circle(radius, max(segments(radius, tolerance, 16), count + count % 4)), cap
+        points.append(np.column_stack([rim, np.full(len(rim), height - depth)]))
 
     def closed_at(height: float) -> Mesh:
         lid = np.column_stack([rim, np.full(len(rim), height)])
@@ -51,8 +50,8 @@ def dome(radius: float, depth: float, tolerance: float, raised: bool = False) ->
     return Dome(rim, closed_at(OVERSHOOT_MM), closed_at(0).moments)
 
 
-def domes_at(shape: Dome, centres: Floats) -> tuple[tuple[Floats, ...], Mesh, Moments]:
-    """The rims, the tool and the moments of a dome repeated at each centre (n, 2)."""
+def domes_at(shape: Dome, centres: Floats) -> tuple[tuple[Floats, ...], Floats, Moments]:
+    """The rims, the shifts (n, 3) and the moments of a dome repeated at each centre (n, 2)."""
     shifts = np.column_stack([centres, np.zeros(len(centres))])
     one, total = shape.moments, shifts.sum(axis=0)
     mixed = np.outer(one.first, total)
@@ -64,6 +63,6 @@ def domes_at(shape: Dome, centres: Floats) -> tuple[tuple[Floats, ...], Mesh, Mo
     )
     return (
         tuple(shape.rim + centre for centre in centres),
-        Mesh.joined(map(shape.tool.moved, shifts)),
+        shifts,
         moments,
     )

@@ -12,8 +12,8 @@ from dicecad.marks.fonts import font_name
 from dicecad.marks.outlines import Pen, filled
 from dicecad.mesh import Floats
 
-# Old-style figures differ in height and hang below the line; dice have lining ones.
-_FEATURES = {"lnum": True}
+# Old-style figures differ in height and hang below the line; dice have lining ones, with a narrow 1.
+_FEATURES = {"lnum": True, "pnum": True}
 _LINE_PITCH_EM = 1.1
 # A digit is its own reverse when this share of its ink and its turned ink is common to both. The default
 # font's 1, with a flag and a foot, is easily told from its reverse and scores about 0.8.
@@ -42,8 +42,8 @@ def _line(font: hb.Font, text: str, tolerance: float) -> list[Floats]:
     contours, advance = [], 0
     for info, position in zip(buffer.glyph_infos or (), buffer.glyph_positions or (), strict=True):
         if info.codepoint == 0:
-            cluster = text[info.cluster :]
-            absent = next((c for c in cluster if not font.get_nominal_glyph(ord(c))), cluster[0])
+            rest = text[info.cluster :]
+            absent = next((c for c in rest if not font.get_nominal_glyph(ord(c))), rest[0])
             name = f"U+{ord(absent):04X} {unicodedata.name(absent, '')}".strip()
             raise InputError(
                 f'the font "{font_name(font)}" has no glyph for {absent!r} ({name}).',
@@ -62,7 +62,7 @@ def lettering(font: hb.Font, text: str, tolerance: float) -> list[Floats]:
     contours = [contour - (0, row * _LINE_PITCH_EM) for row, line in enumerate(lines) for contour in line]
     if not contours:
         raise InputError(
-            f'the font "{font_name(font)}" has no outline for {text!r}: it is blank, or only a colour picture.',
+            f'the font "{font_name(font)}" has no outline for {text!r}: it is blank, or only a picture.',
             'Use another font, or "" for a blank face.',
         )
     return contours

@@ -25,10 +25,11 @@ class Job:
     normals: Floats  # (n, 2) with `distances` (n,): the walls of the room that a fitted label keeps within
     distances: Floats
 
-    def fit(self, points: Floats, margin: float = 0) -> float:
-        """How far points (n, 2) can be scaled up, once turned, and stay `margin` inside the room."""
+    def fit(self, points: Floats, margin: float = 0, drop: float = 0) -> float:
+        """The largest scale at which points (n, 2), turned and dropped, stay `margin` inside the room."""
         reach = (points @ turn(self.face.rotate) @ self.normals.T).max(axis=0)
-        return float(((self.distances - margin) / np.maximum(reach, 1e-9)).min())
+        spare = self.distances + drop * self.normals[:, 1] - margin
+        return float((spare / np.maximum(reach, 1e-9)).min())
 
     def placed(self, points: Floats) -> Floats:
         """Points in mm after the face's own `rotate` and `offset`."""

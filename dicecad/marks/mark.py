@@ -22,6 +22,7 @@ class Relief:
     moments: Moments  # of the tool without its overshoot: exactly what the die loses or gains
     raised: bool = False
     radius_mm: float | None = None  # of pips
+    repeats: Floats | None = None  # (n, 3): the tool is one pip, to be used at each of these shifts
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,10 @@ class Mark:
     @cached_property
     def tool(self) -> Mesh:
         """In the die's frame."""
-        return self.relief.tool.transformed(self.spot.frame.matrix)
+        tool, repeats = self.relief.tool, self.relief.repeats
+        return (tool if repeats is None else Mesh.joined(map(tool.moved, repeats))).transformed(
+            self.spot.frame.matrix
+        )
 
     @cached_property
     def removed(self) -> Moments:

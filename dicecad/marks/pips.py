@@ -123,8 +123,9 @@ def _relief(job: Job, centres: Floats, usual_radius: float) -> Relief:
     if (nearest := _nearest(centres)) < 2 * radius + MIN_GAP_MM:
         raise job.refusal(
             f"its pips overlap or touch: they are {2 * radius:.3g} mm wide and {nearest:.3g} mm apart.",
-            f"Lower marks.radius below {(nearest - MIN_GAP_MM) / 2:.2f}, or spread them out with marks.spacing.",
+            f"Lower marks.radius below {(nearest - MIN_GAP_MM) / 2:.2f}, or raise marks.spacing.",
         )
     depth = job.face.depth or die.marks.depth or min(USUAL_DEPTH_MM, usual_radius)
-    rims, tool, moments = domes_at(dome(radius, depth, die.tolerance), centres)
-    return Relief("pips", rims, depth, tool, moments, radius_mm=radius)
+    pip = dome(radius, depth, die.tolerance)
+    rims, shifts, moments = domes_at(pip, centres)
+    return Relief("pips", rims, depth, pip.tool, moments, radius_mm=radius, repeats=shifts)

@@ -19,6 +19,8 @@ from dicecad.shapes.polygons import area_and_centroid, circle
 MIN_HEIGHT_MM = 1.5  # below this even resin fills the holes of an 8
 _FILL = 0.94  # of the room, for the label that fits worst
 _TALLEST = 0.68  # of the room's width, so that a lone digit does not crowd a square face
+_SYMBOL_SCALE = 1.3  # most symbols are drawn smaller than the digits
+_DROP, _WORTH_DROPPING = 0.2, 1.05  # of the room's inner radius; the least gain in size
 _ROUGH_EM = 0.004  # outlines this coarse are enough to fit by
 _DIGIT_HEIGHT_EM = 0.72  # for a font that has no digits
 
@@ -53,10 +55,10 @@ def make_text(jobs: Sequence[Job]) -> list[Relief]:
     if problems:
         raise InputError.of(problems)
     sizes = {
-        group: _em_mm([label for label in labels if label.group == group])
+        group: _size_and_drop([label for label in labels if label.group == group])
         for group in {label.group for label in labels}
     }
-    return [_relief(label, sizes[label.group]) for label in labels]
+    return [_relief(label, *sizes[label.group]) for label in labels]
 
 
 def misread(label: str, turned: dict[str, str], neighbours: set[str]) -> bool:
@@ -99,38 +101,39 @@ def _lay_out(job: Job, neighbours: set[str]) -> _Label:
     return _Label(job, font, centre, cue, np.concatenate([points, *cue]) - centre, height)
 
 
-def _em_mm(labels: list[_Label]) -> float:
-    """The size of an em at which all these labels fit."""
+def _fitted(label: _Label, drop: float) -> float:
+    job = label.job
+    tallest = _TALLEST * 2 * float(job.distances.min()) / label.height
+    tallest *= _SYMBOL_SCALE if label.group[0] == "symbol" else 1
+    return min(_FILL * job.fit(label.points, job.die.marks.thicken / 2, drop), tallest)
+
+
+def _size_and_drop(labels: list[_Label]) -> tuple[float, float]:
+    """The em at which all these labels fit, and how far below the middle of the face they sit, both in mm."""
     marks = labels[0].job.die.marks
-
-    def fitted(label: _Label) -> float:
-        job = label.job
-        tallest = _TALLEST * 2 * float(job.distances.min()) / label.height
-        return min(
-            _FILL * job.fit(label.points, marks.thicken / 2),
-            tallest * (1.3 if label.group[0] == "symbol" else 1),
-        )
-
-    worst = min(labels, key=fitted)
-    if marks.height and worst.group[0] != "symbol":
-        return marks.height / worst.height
-    tall = fitted(worst) * worst.height
-    if tall < MIN_HEIGHT_MM:
+    if marks.height and labels[0].group[0] != "symbol":
+        return marks.height / labels[0].height, 0.0
+    centred, worst = min(((_fitted(label, 0), label) for label in labels), key=lambda pair: pair[0])
+    # A wide number in a triangle is set a little towards the base, where there is more room.
+    drop = _DROP * float(worst.job.distances.min())
+    dropped = min(_fitted(label, drop) for label in labels)
+    em_mm, drop = (dropped, drop) if dropped > _WORTH_DROPPING * centred else (centred, 0.0)
+    if (tall := em_mm * worst.height) < MIN_HEIGHT_MM:
         enough = math.ceil(worst.job.size_mm * MIN_HEIGHT_MM / max(tall, 0.05))
         raise worst.job.refusal(
             f'"{worst.job.face.label}" would be {max(tall, 0):.1f} mm tall, too small to print.',
             f"Shorten the label, or raise size to {enough}.",
         )
-    return fitted(worst)
+    return em_mm, drop
 
 
-def _relief(label: _Label, em_mm: float) -> Relief:
+def _relief(label: _Label, em_mm: float, drop: float) -> Relief:
     job, die = label.job, label.job.die
     em_mm *= job.face.scale
     # A power of two, so that labels of much the same size share their glyphs' outlines.
     tolerance = 2.0 ** math.floor(math.log2(die.tolerance / 2 / em_mm))
     contours = lettering(label.font, job.face.label, tolerance) + label.cue
-    ink = filled(job.placed((contour - label.centre) * em_mm) for contour in contours)
+    ink = filled(job.placed((contour - label.centre) * em_mm) - (0, drop) for contour in contours)
     ink = tidied(ink, die.tolerance, die.marks.thicken)
     if ink.is_empty():
         raise job.refusal(

@@ -1,4 +1,8 @@
-"""Running independent tasks in worker processes, so that a crash costs only its own task."""
+"""Running independent tasks in worker processes, so that a crash costs only its own task.
+
+Each worker has a pipe of its own. The standard pools share one, and wait for ever if a worker is killed
+part of the way through sending a large result.
+"""
 
 import multiprocessing
 import os
@@ -6,10 +10,10 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
-from typing import TypeVar
+from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
+from multiprocessing.connection import wait
+from typing import Any, TypeVar
 
 Task, Result = TypeVar("Task"), TypeVar("Result")
 
@@ -19,43 +23,45 @@ _MOST_WORKERS = 61  # Windows can wait on no more
 def in_workers(
     work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int
 ) -> Iterator[tuple[int, Result | None]]:
-    """Each task's index and result, as they finish. The result is None if the task kills its worker.
-
-    When a worker dies, the tasks then under way are each tried once more, alone.
-    """
-    waiting = deque(range(len(tasks)))
-    while waiting:
-        suspects: list[int] = []
-        yield from _until_a_death(work, tasks, waiting, jobs, suspects)
-        for index in suspects:
-            guilty: list[int] = []
-            yield from _until_a_death(work, tasks, deque([index]), 1, guilty)
-            yield from ((index, None) for index in guilty)
-
-
-def _until_a_death(
-    work: Callable[[Task], Result], tasks: Sequence[Task], waiting: deque[int], jobs: int, lost: list[int]
-) -> Iterator[tuple[int, Result]]:
+    """Each task's index and result, as they finish. The result is None if its worker died on two tries."""
     # Spawned on every system: a fork would inherit the locks of whatever threads are running.
-    pool = ProcessPoolExecutor(min(jobs, _MOST_WORKERS), multiprocessing.get_context("spawn"), _settle_in)
-    running: dict[Future[Result], int] = {}
-    others = set(multiprocessing.active_children())
+    context = multiprocessing.get_context("spawn")
+    waiting, tried = deque(range(len(tasks))), set()
+    busy: dict[Any, int] = {}  # each working pipe's task
+    workers = []
+
+    def assign(pipe: Any) -> None:
+        busy[pipe] = waiting.popleft()
+        with suppress(OSError):  # a dead worker is noticed when its answer is due
+            pipe.send(tasks[busy[pipe]])
+
     try:
-        while waiting or running:
-            with _interrupts_held():
-                while waiting and len(running) < 2 * jobs:  # enough to keep them busy, in bounded memory
-                    running[pool.submit(work, tasks[waiting[0]])] = waiting[0]
-                    waiting.popleft()
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                result = future.result()
-                yield running.pop(future), result
-    except BrokenProcessPool:
-        lost += running.values()
+        while waiting or busy:
+            while waiting and len(busy) < min(jobs, _MOST_WORKERS):
+                ours, theirs = context.Pipe()
+                with _interrupts_held(), theirs:
+                    worker = context.Process(target=_serve, args=(work, theirs), daemon=True)
+                    worker.start()
+                    workers.append(worker)
+                assign(ours)
+            pipe: Any = wait(list(busy))[0]
+            index = busy.pop(pipe)
+            try:
+                result = pipe.recv()
+            except (EOFError, OSError):
+                if index in tried:
+                    yield index, None
+                else:
+                    tried.add(index)
+                    waiting.append(index)
+                continue
+            if waiting:
+                assign(pipe)
+            yield index, result
     finally:
-        if running:
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.terminate()
-        pool.shutdown(cancel_futures=True)
+        for worker in workers:
+            worker.kill()  # they write no files, so there is nothing for them to finish
+            worker.join()
 
 
 @contextmanager
@@ -64,6 +70,7 @@ def _interrupts_held() -> Iterator[None]:
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
+    resource_tracker.ensure_running()  # starting it later would undo the mask
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
@@ -71,13 +78,15 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _settle_in() -> None:
-    """Leave Ctrl-C to the parent, and never outlive it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _serve(work: Callable[[Any], Any], pipe: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            pipe.send(work(pipe.recv()))
 
-    def follow() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
 
-    threading.Thread(target=follow, daemon=True).start()
+def _follow_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dicecad.errors import CheckError
-from dicecad.mesh import Floats, Ints
+from dicecad.mesh import Floats, Ints, cross, dot, shell_numbers
 
 # Rounding to float32 moves a volume by about a millionth. The smallest pip is 8 millionths of a d6.
 _VOLUME_TOLERANCE = 1e-4
 _MIN_HEIGHT_MM = 1e-6  # a thinner triangle is within float32's rounding of a line
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio
 
 
 class Expected(NamedTuple):
@@ -31,10 +32,11 @@ def find_fault(corners: Floats, expected: Expected) -> str | None:
     """Corners are joined only where they are equal to the bit, as a slicer first joins them."""
     if not len(corners) or not np.isfinite(corners).all():
         return "it is empty, or has a corner that is not a number"
-    a, b, c = (corners - corners[0, 0].astype(float)).swapaxes(0, 1)
-    across = np.cross(b - a, c - a)
-    longest = np.maximum.reduce([np.einsum("ij,ij->i", edge, edge) for edge in (b - a, c - b, a - c)])
-    if slivers := np.count_nonzero(np.einsum("ij,ij->i", across, across) <= _MIN_HEIGHT_MM**2 * longest):
+    a, b, c = np.ascontiguousarray(corners.transpose(1, 2, 0), float)
+    sides = (b - a, c - b, a - c)
+    across = cross(sides[0], sides[1])
+    longest = np.maximum.reduce([dot(side, side) for side in sides])
+    if slivers := np.count_nonzero(dot(across, across) <= _MIN_HEIGHT_MM**2 * longest):
         return f"{slivers} triangles are degenerate"
 
     triangles = _welded(corners)
@@ -45,7 +47,7 @@ def find_fault(corners: Floats, expected: Expected) -> str | None:
     if not np.array_equal(forward, backward):
         return "it is not closed"
 
-    volumes = np.bincount(_shells(starts, ends)[triangles[:, 0]], np.einsum("ij,ij->i", a, across) / 6)
+    volumes = np.bincount(shell_numbers(triangles), dot(a, across) / 6)
     bodies, voids = np.count_nonzero(volumes > 0), np.count_nonzero(volumes < 0)
     if (bodies, voids) != (expected.bodies or bodies, expected.voids):
         return f"it has {bodies} bodies and {voids} voids"
@@ -57,18 +59,7 @@ def find_fault(corners: Floats, expected: Expected) -> str | None:
 def _welded(corners: Floats) -> Ints:
     """Triangles (m, 3) of indices that are equal where the corners are."""
     x, y, z = (corners.reshape(-1, 3).astype(np.float32) + np.float32(0)).view(np.uint32).astype(np.uint64).T
-    # Ranking x and y together leaves room for z in one 64-bit key, which sorts far faster than rows do.
-    ranks = np.unique(x << np.uint64(32) | y, return_inverse=True)[1].astype(np.uint64)
-    return np.unique(ranks << np.uint64(32) | z, return_inverse=True)[1].reshape(-1, 3)
-
-
-def _shells(starts: Ints, ends: Ints) -> Ints:
-    """For each vertex, the lowest vertex joined to it (Shiloach and Vishkin's hooking and jumping)."""
-    roots = np.arange(starts.max() + 1)
-    while len(starts):
-        np.minimum.at(roots, starts, ends)
-        while not np.array_equal(jumped := roots[roots], roots):
-            roots = jumped
-        starts, ends = roots[starts], roots[ends]
-        starts, ends = starts[starts != ends], ends[starts != ends]
-    return roots
+    # A 64-bit hash sorts far faster than rows. A collision, 1 in 10^10 for a die, is only a false alarm.
+    keys = (x << np.uint64(32) | y) * _MIXER
+    keys = (keys ^ keys >> np.uint64(29)) * _MIXER + z
+    return np.unique(keys, return_inverse=True)[1].reshape(-1, 3)

@@ -85,6 +85,8 @@ def _posed(solid: Solid, part: Part, convex: Mesh, has_marks: bool) -> tuple[Par
                     "Make the marks smaller, or raise size or edges.radius.",
                     die.where("master"),
                 )
-        mesh = cleaned(Mesh.of(mesh.manifold() + fins))
+        # Only the union's outer surface is kept: fins that crowd under a tip can seal in specks of air.
+        skin, *voids = mesh.shells()
+        mesh = Mesh.joined([cleaned(Mesh.of(skin.manifold() + fins).shells()[0]), *voids])
         volume = mesh.moments.amount
     return Part(part.name, mesh, part.expected._replace(volume_mm3=volume), part.colour), pose

@@ -103,7 +103,7 @@ def _in_mid_air(solid: Solid) -> Iterator[Problem]:
         if marks := _hanging(solid):
             yield Problem(
                 f"{_faces(solid, marks)}: islands within the marks start in mid-air.",
-                "They join the die within a few layers. Add a light support in the slicer if they print badly.",
+                "They join the die within a few layers. If they print badly, add a light support.",
             )
     elif marks := [mark for mark in solid.marks if mark.relief.raised and mark.spot.frame.normal[2] < -0.99]:
         what = f"{_faces(solid, marks)}: the die stands on these raised marks, clear of the bed."

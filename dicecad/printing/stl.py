@@ -6,7 +6,7 @@ import numpy as np
 from stl import Mode
 from stl.mesh import Mesh as StlMesh
 
-from dicecad.mesh import Floats, Mesh
+from dicecad.mesh import Floats, Mesh, corner_rows, cross, dot
 
 _TITLE = "dicecad"
 
@@ -19,12 +19,13 @@ class _Timeless(StlMesh):
 
 def stl_bytes(mesh: Mesh, text: bool = False) -> bytes:
     """The mesh as a binary STL, or as an ASCII one."""
-    corners = mesh.vertices.astype(np.float32)[mesh.triangles]
+    vertices = mesh.vertices.astype(np.float32)
     # From the corners as rounded, since that is what a checker compares a normal with.
-    normals = np.cross(*(corners[:, 1:] - corners[:, :1]).astype(float).swapaxes(0, 1))
-    data = np.zeros(len(corners), StlMesh.dtype)
-    data["vectors"] = corners
-    data["normals"] = normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
+    a, b, c = corner_rows(vertices, mesh.triangles)
+    normals = cross((b - a).astype(float), (c - a).astype(float))
+    data = np.zeros(len(mesh.triangles), StlMesh.dtype)
+    data["vectors"] = vertices.take(mesh.triangles, axis=0)
+    data["normals"] = (normals / np.maximum(np.sqrt(dot(normals, normals)), 1e-300)).T
     file = io.BytesIO()
     mode = Mode.ASCII if text else Mode.BINARY
     _Timeless(data, calculate_normals=False, speedups=False).save(_TITLE, file, mode, update_normals=False)

@@ -51,7 +51,8 @@ def threemf_bytes(title: str, placed: Sequence[tuple[Piece, Floats]], slicer: Sl
     )
     model = (
         f'<model unit="millimeter" xml:lang="en-US" xmlns="{_CORE}">\n'
-        f'<metadata name="Title">{escape(title)}</metadata>\n<metadata name="Application">dicecad</metadata>\n'
+        f'<metadata name="Title">{escape(title)}</metadata>\n'
+        '<metadata name="Application">dicecad</metadata>\n'
         f"<resources>\n{''.join(one.resources for one in objects.values())}</resources>\n"
         f"<build>\n{items}</build>\n</model>"
     )
@@ -93,7 +94,8 @@ def _mesh_object(number: int, name: str, parts: Sequence[Part], colours: int, fi
         for (a, b, c), paint in zip(mesh.triangles.tolist(), painted, strict=True)
     )
     return (
-        f'<object id="{number}" type="model" name={quoteattr(name)} pid="{colours}" pindex="{first_colour}">\n'
+        f'<object id="{number}" type="model" name={quoteattr(name)}'
+        f' pid="{colours}" pindex="{first_colour}">\n'
         f"<mesh>\n<vertices>\n{vertices}</vertices>\n<triangles>\n{triangles}</triangles>\n</mesh>\n</object>\n"
     )
 
@@ -127,7 +129,8 @@ def _for_bambu(piece: Piece, ids: Iterator[int]) -> _Object:
         child = next(ids)
         resources += _mesh_object(child, part.name, [part], colours, index)
         components += f'<component objectid="{child}"/>'
-        parts += f'<part id="{child}" subtype="normal_part">\n{_metadata(name=part.name, extruder=index + 1)}</part>\n'
+        keys = _metadata(name=part.name, extruder=index + 1)
+        parts += f'<part id="{child}" subtype="normal_part">\n{keys}</part>\n'
     number = next(ids)
     resources += f'<object id="{number}" type="model" name={quoteattr(piece.name)}>'
     resources += f"<components>{components}</components></object>\n"

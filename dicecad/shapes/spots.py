@@ -71,7 +71,7 @@ def _flat(job: Softening, style: str, facet: int, frame: Frame) -> Floats:
 def _share_out(
     outline: Floats, flat: Floats, ups: Floats, at_base: bool
 ) -> list[tuple[Floats, Floats, Floats]]:
-    """For each direction, the part of the flat that lies that way from the face's centroid, and its middle."""
+    """For each direction, the part of the flat that lies that way from the centroid, and its middle."""
     seats, centroid = [], area_and_centroid(outline)[1]
     for index, up in enumerate(ups):
         fences = unit(np.delete(ups, index, axis=0) - up) * (-1 if at_base else 1)

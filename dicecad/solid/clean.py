@@ -1,22 +1,63 @@
-"""Making a boolean's result fit to be rounded to float32."""
+"""Making a boolean's result fit to be rounded to float32.
+
+A cut through a corner, or along a line of text, can leave triangles that are all but lines. They are
+valid in memory, but once rounded they may turn over, and no program can agree on their normals.
+"""
 
 import numpy as np
 
-from dicecad.mesh import Mesh
+from dicecad.mesh import Floats, Ints, Mesh, corner_rows, cross, dot
 
 # Of the largest coordinate. Rounding moves a corner by up to 6e-8 of it, which must not turn a triangle over.
 _THINNEST = 1e-6
+# The sine of the widest angle. A normal worked out in float32 is off by 1e-7 over it; admesh allows 1e-3.
+_FLATTEST = 5e-4
 
 
 def cleaned(mesh: Mesh, extent_mm: float = 0) -> Mesh:
-    """The mesh without the needles that a cut through a corner, or along a line of text, can leave.
-
-    `extent_mm` is how far from the origin it will be placed, if that is more than its own size.
-    """
+    """The same solid without needles. `extent_mm` is how far from the origin it will be placed."""
     size = float(np.ptp(mesh.bounds, axis=0).max())
     thinnest = _THINNEST * max(size, extent_mm / 4)
-    for margin in (3, 6, 12, 24):
-        if mesh.heights.min() > thinnest:
+    for margin in (3, 6, 12, 24, 48):
+        triangles, heights, sines = _measured(mesh.vertices, mesh.triangles)
+        if heights.min() > thinnest:
             break
         mesh = Mesh.of(mesh.manifold().with_precision(margin * thinnest / size).remove_degenerates())
-    return mesh
+    else:
+        triangles, _, sines = _measured(mesh.vertices, mesh.triangles)
+    for _ in range(10):
+        flats = np.flatnonzero(sines < _FLATTEST).tolist()
+        if not sum(_flip(mesh.vertices, triangles, sines, flat) for flat in flats):
+            break
+    return Mesh(mesh.vertices, triangles)
+
+
+def _measured(vertices: Floats, triangles: Ints) -> tuple[Ints, Floats, Floats]:
+    """The triangles, each starting at its widest angle; its height there; and that angle's sine."""
+    a, b, c = corner_rows(vertices, triangles)
+    sides = (c - b, a - c, b - a)
+    squares = np.array([dot(side, side) for side in sides]) + 1e-100
+    across = cross(sides[1], sides[2])
+    doubled, longest = dot(across, across), squares.max(axis=0)
+    first, second = (squares[:2] == longest)[..., None]
+    turned = np.where(first, triangles, np.where(second, triangles[:, (1, 2, 0)], triangles[:, (2, 0, 1)]))
+    return turned, np.sqrt(doubled / longest), np.sqrt(doubled * longest / squares.prod(axis=0))
+
+
+def _flip(vertices: Floats, triangles: Ints, sines: Floats, flat: int) -> bool:
+    """Swap a flat triangle's long side for the other diagonal of it and its neighbour, if that is better."""
+    apex, start, end = triangles[flat]
+    sharing = np.flatnonzero((triangles == start).any(axis=1) & (triangles == end).any(axis=1))
+    if sines[flat] >= _FLATTEST or len(sharing) != 2:
+        return False
+    other = int(sharing.sum() - flat)
+    far = triangles[other].sum() - start - end
+    if far in triangles[(triangles == apex).any(axis=1)]:
+        return False
+    pair, _, new_sines = _measured(vertices, np.array([(apex, start, far), (apex, far, end)]))
+    a, b, c = vertices[np.vstack([pair, triangles[other]]).T]
+    normals = np.cross(b - a, c - a)
+    if new_sines.min() <= sines[[flat, other]].min() or (normals[:2] @ normals[2]).min() <= 0:
+        return False
+    triangles[[flat, other]], sines[[flat, other]] = pair, new_sines
+    return True

@@ -1,8 +1,9 @@
 """A die to its solid, by exact booleans."""
 
 from collections.abc import Sequence
+from functools import cache
 
-from manifold3d import Manifold
+from manifold3d import Manifold, OpType
 
 from dicecad.errors import InputError
 from dicecad.layout.design import Die
@@ -46,5 +47,14 @@ def marked(whole: Manifold, marks: Sequence[Mark], voids: Sequence[Mesh]) -> Mes
 
 
 def _tool(marks: Sequence[Mark]) -> Manifold:
-    """Marks are known to be clear of each other, so they need no union."""
-    return Mesh.joined(mark.tool for mark in marks).manifold()
+    """Marks are known to be clear of each other, so most need no union. Pips are copies of one tool."""
+    stamp = cache(Mesh.manifold)
+    pieces = [
+        stamp(mark.relief.tool).translate(shift).transform(mark.spot.frame.matrix)
+        for mark in marks
+        if mark.relief.repeats is not None
+        for shift in mark.relief.repeats
+    ]
+    if others := [mark.tool for mark in marks if mark.relief.repeats is None]:
+        pieces.append(Mesh.joined(others).manifold())
+    return Manifold.batch_boolean(pieces, OpType.Add)

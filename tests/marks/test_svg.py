@@ -6,7 +6,8 @@ from workshop import as_written, centres_of, is_sound, seen_at, solid_of
 
 from dicecad import InputError
 
-OPEN = '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" viewBox="0 0 100 100">'
+NAMESPACES = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
+OPEN = f'<svg {NAMESPACES} viewBox="0 0 100 100">'
 SQUARES = "M0 0H100V100H0Z M25 25H75V75H25Z"  # both clockwise
 
 
@@ -40,22 +41,26 @@ def coverage(ink):
         ('<rect width="40" height="40" transform="rotate(45)"/>', 0.5),
         ('<circle r="30" fill="none" stroke="red" stroke-width="20px"/>', math.pi / 4 * 0.75),
         (
-            '<style>.a{fill:none;stroke:#000;stroke-width:25}</style><rect class="a" width="75" height="75"/>',
+            "<style>.a{fill:none;stroke:#000;stroke-width:25}</style>"
+            '<rect class="a" width="75" height="75"/>',
             0.75,
         ),
         ('<rect width="100" height="100"/><rect x="25" y="25" width="50" height="50" fill="#fff"/>', 0.75),
         ('<rect width="100" height="100" fill="white"/><circle cx="50" cy="50" r="20"/>', math.pi / 4),
         ('<rect id="a" width="50" height="50"/><use href="#a" x="50" y="50"/>', 0.5),
         (
-            '<symbol id="a" viewBox="0 0 2 2"><circle cx="1" cy="1" r="1"/></symbol><use xlink:href="#a" width="9" height="9"/>',
+            '<symbol id="a" viewBox="0 0 2 2"><circle cx="1" cy="1" r="1"/></symbol>'
+            '<use xlink:href="#a" width="9" height="9"/>',
             math.pi / 4,
         ),
         (
-            '<clipPath id="c"><circle cx="50" cy="50" r="30"/></clipPath><rect width="100" height="100" clip-path="url(#c)"/>',
+            '<clipPath id="c"><circle cx="50" cy="50" r="30"/></clipPath>'
+            '<rect width="100" height="100" clip-path="url(#c)"/>',
             math.pi / 4,
         ),
         (
-            '<title>x</title><circle r="9"/><g display="none"><rect width="99" height="99"/><text>x</text></g>',
+            '<title>x</title><circle r="9"/>'
+            '<g display="none"><rect width="99" height="99"/><text>x</text></g>',
             math.pi / 4,
         ),
     ],
@@ -65,7 +70,8 @@ def test_a_drawing_covers_the_share_of_its_box_that_geometry_says(engrave, body,
 
 
 def test_an_icon_that_is_styled_from_its_root_and_saved_as_utf_16_is_read(engrave):
-    icon = '<svg width="1em" viewBox="0 0 24 24" fill="none" stroke="currentColor" stroke-width="4"><circle r="6"/></svg>'
+    icon = '<svg width="1em" viewBox="0 0 24 24" fill="none" stroke="currentColor" stroke-width="4">'
+    icon += '<circle r="6"/></svg>'
     assert coverage(engrave(icon, whole=True, encoding="utf-16")) == pytest.approx(
         math.pi / 4 * 0.75, abs=0.01
     )

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+import trimesh
+from inspectors import admesh_repairs
+from workshop import as_written, is_sound, solid_of
+
+from dicecad import load, write
+from dicecad.layout.shipped import shipped
+from dicecad.printing.check import Expected, find_fault
+from dicecad.shapes.catalogue import SHAPES
+from dicecad.shapes.edges import EDGE_STYLES
+from dicecad.solid.csg import make_solid
+
+BOX = trimesh.creation.box((2, 2, 2)).triangles
+INSIDE_OUT = BOX[:, ::-1]
+
+
+def with_a_needle():
+    """One triangle split at the middle of an edge, with a flat triangle closing the gap."""
+    a, b, c = BOX[0]
+    middle = (a + b) / 2
+    return np.concatenate([BOX[1:], [(a, middle, c), (middle, b, c), (a, b, middle)]])
+
+
+@pytest.mark.parametrize(
+    ("corners", "expected", "words"),
+    [
+        (BOX[1:], Expected(8), "not closed"),
+        (np.concatenate([BOX[1:], INSIDE_OUT[:1]]), Expected(8), "wound"),
+        (np.concatenate([BOX, BOX + np.array([2, 2, 0])]), Expected(16, None), "share an edge"),
+        (np.concatenate([BOX, BOX + 5]), Expected(16), "2 bodies"),
+        (np.concatenate([BOX, INSIDE_OUT / 2]), Expected(7), "1 voids"),
+        (INSIDE_OUT, Expected(8), "0 bodies"),
+        (with_a_needle(), Expected(8), "degenerate"),
+        (BOX, Expected(8.01), "holds 8.000"),
+        (BOX * np.nan, Expected(8), "not a number"),
+    ],
+)
+def test_the_check_finds_each_kind_of_broken_mesh(corners, expected, words):
+    assert words in find_fault(corners, expected)
+
+
+def test_the_check_passes_a_box_with_or_without_an_expected_void():
+    assert find_fault(BOX, Expected(8)) is None
+    assert find_fault(np.concatenate([BOX, INSIDE_OUT / 2]), Expected(7, voids=1)) is None
+
+
+@pytest.mark.parametrize("style", EDGE_STYLES)
+@pytest.mark.parametrize("name", SHAPES)
+def test_every_shape_edge_style_and_kind_of_mark_is_sound_as_stl(name, style, tmp_path):
+    (tmp_path / "ring.svg").write_text('<svg><circle r="9" fill="none" stroke="red" stroke-width="4"/></svg>')
+    kinds = [
+        {"text": 8},
+        {"text": 3, "style": "pips"},
+        {"svg": tmp_path / "ring.svg"},
+        {"text": 4, "style": "braille"},
+    ]
+    count = SHAPES[name].faces if isinstance(SHAPES[name].faces, int) else 10
+    for first in range(0, len(kinds), count):  # a coin has room for only two at a time
+        faces = (kinds[first:] + [""] * count)[:count]
+        size = 90 if count > 24 else 55
+        solid = solid_of(shape=name, faces=faces, edges=style, size=size, marks="text", tolerance=0.05)
+        assert len({mark.relief.style for mark in solid.marks}) == min(count, len(kinds))
+        assert is_sound(as_written(solid))
+
+
+@pytest.mark.parametrize("name", shipped())
+def test_admesh_finds_nothing_to_fix_in_a_shipped_set_and_prusaslicer_slices_it(
+    name, program, slicer, tmp_path
+):
+    paths = [
+        write(make_solid(die), tmp_path / f"{index}.stl")[0] for index, die in enumerate(load(name).dice)
+    ]
+    for path in paths:
+        assert admesh_repairs(path, program("admesh")) == {}
+    report = slicer("--info", *paths)
+    assert report.count("manifold = yes") == len(paths)
+    assert "fixed" not in report
+    # Thick layers and no infill: what is in question is the mesh, and this keeps the test quick.
+    slicer(
+        "-g",
+        "--layer-height",
+        0.35,
+        "--perimeters",
+        1,
+        "--fill-density",
+        0,
+        "--top-solid-layers",
+        0,
+        "--bottom-solid-layers",
+        1,
+        *paths,
+    )
+    assert all(path.with_suffix(".gcode").stat().st_size > 10_000 for path in paths)
