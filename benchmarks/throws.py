@@ -1,19 +1,27 @@
-"""The simulator against MuJoCo, and `bias` against building the same die."""
+"""The simulator against MuJoCo, and `bias` against building the same die.
+
+Run on its own, it prints the figures of docs/bias.md that are not times. That takes a few minutes.
+"""
 
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from harness import Ratio, dicecad
 
 from dicecad.layout.design import Die
 from dicecad.physics.body import body_of
+from dicecad.physics.calibrate import fit_surface
+from dicecad.physics.surfaces import SURFACES
+from dicecad.physics.thrown import Experiment
 from dicecad.physics.throws import throw
 from dicecad.solid.csg import make_solid
 
 sys.path.append(str(Path(__file__).parents[1]))
-from tests.physics.other_throws import mujoco_counts
+from tests.physics.other_throws import CUBOIDS, PRISMS, box, by_ends, ends, mujoco_counts, prism
 
 OURS, THEIRS = 100_000, 1000
 
@@ -41,3 +49,37 @@ def measure() -> list[Ratio]:
         against_mujoco("round"),
         Ratio("bias standard, against building it", biased.wall_s, built.wall_s, at_most=10),
     ]
+
+
+def print_figures() -> None:
+    np.set_printoptions(precision=4, suppress=True, linewidth=120)
+    cuboids = [(box(1, 1, ratio), *real) for ratio, *real in CUBOIDS]
+    prisms = [(prism(5, 1, ratio), *real) for ratio, *real in PRISMS]
+    print("Greatest error against real cuboids and real prisms")
+    print(
+        "gentle", [max(abs(b.gentle @ ends(b) - real) for b, real, _ in dice) for dice in (cuboids, prisms)]
+    )
+    for surface in (*SURFACES.values(), fit_surface([by_ends(*row) for row in prisms])):
+        errors = [
+            max(
+                abs(throw(body, 50_000, surface=surface).shares @ ends(body) - real) for body, real, _ in dice
+            )
+            for dice in (cuboids, prisms)
+        ]
+        print(surface, np.array(errors))
+
+    loaded = replace(box(16, 16, 16), centre_mm=np.array([0, 0, 1.0]))
+    print("A cube 1 mm off centre: gentle", loaded.gentle)
+    for step in (1, 0.5):
+        print(f"  a million throws, step {step}", throw(loaded, 1_000_000, step=step).shares)
+    print("  10,000 in MuJoCo", mujoco_counts(loaded.core.vertices, loaded, 10_000) / 10_000)
+
+    sparse = body_of(make_solid(Die(shape="d6", material={"infill": 0.15})))
+    print("A d6 at 15 % infill")
+    for plain, count in ((False, 200_000), (True, 2_000_000)):
+        chances = Experiment(sparse, plain).run(count).chances
+        print(f"  {count:,} throws, plain={plain}", chances.values, "±", 1.96 * chances.errors.max())
+
+
+if __name__ == "__main__":
+    print_figures()

@@ -43,7 +43,8 @@ def print_bias(die: Bias, first: bool) -> None:
     if die.throws:
         print(f'From {die.throws:,} simulated throws on the surface "{die.surface.name}".')
     if die.mean is not None:
-        print(f"Mean {die.mean:.4f}, against {die.intended_mean:.4f} intended.")
+        interval = f" ({_range(die.mean_interval)})" if die.mean_interval else ""
+        print(f"Mean {die.mean:.4f}{interval}, against {die.intended_mean:.4f} intended.")
     print(die.verdict, flush=True)
 
 

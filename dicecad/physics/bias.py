@@ -13,7 +13,7 @@ from dicecad.physics.labels import Reading, read_solid, read_unlabelled
 from dicecad.physics.mass import Mass, mass_of
 from dicecad.physics.specimen import Specimen
 from dicecad.physics.surfaces import DEFAULT_SURFACE, SURFACES, Surface, surface_named
-from dicecad.physics.thrown import Chances, Experiment, Thrown
+from dicecad.physics.thrown import Z_95, Chances, Experiment, Thrown
 from dicecad.physics.verdict import Departure, departure, heavy_side, quoted, throws_to_notice, verdict
 from dicecad.solid.solid import Solid
 
@@ -77,6 +77,7 @@ class Bias:
     rests: tuple[Rest, ...]
     outcomes: tuple[Outcome, ...]
     mean: float | None
+    mean_interval: Range | None
     intended_mean: float | None
     throws_to_notice: int | None
     verdict: str
@@ -85,6 +86,7 @@ class Bias:
     chances: Chances = field(repr=False, compare=False)  # of the outcomes
 
     def to_json(self) -> dict[str, Any]:
+        """Plain values. `greatest_bias` is the largest gap between an outcome's chance and the intended."""
         plain = asdict(self)
         del plain["chances"], plain["departure"]
         for outcome in plain["outcomes"]:
@@ -160,9 +162,14 @@ def _removed(solid: Solid) -> tuple[Removed, ...]:
     return tuple(Removed(place.face.label, volume) for place, volume in places)
 
 
-def _mean(reading: Reading, chances: Floats) -> float | None:
-    values = [float(value) for value in reading.values if value is not None]
-    return float(chances @ values) if len(values) == len(chances) else None
+def _means(reading: Reading, chances: Chances) -> tuple[float | None, Range | None, float | None]:
+    """The mean, its 95 % interval and the intended mean, if every outcome is a number."""
+    values = np.array([float(value) for value in reading.values if value is not None])
+    if len(values) < len(reading.values):
+        return None, None, None
+    mean = float(chances.values @ values)
+    margin = Z_95 * float(np.sqrt(max(values @ chances.covariance @ values, 0)))
+    return mean, (mean - margin, mean + margin), float(reading.intended @ values)
 
 
 def bias(
@@ -204,6 +211,7 @@ def bias(
             zip(reading.labels, reading.values, reading.intended, strict=True)
         )
     )
+    mean, mean_interval, intended_mean = _means(reading, chances)
     first = runs[0] if runs else None
     notes += _warnings(reading, by_rest[0].values if runs else body.gentle, first, blank is not None)
     return Bias(
@@ -219,8 +227,9 @@ def bias(
         unsettled=first.unsettled if first else 0,
         rests=rests,
         outcomes=outcomes,
-        mean=_mean(reading, chances.values),
-        intended_mean=_mean(reading, reading.intended),
+        mean=mean,
+        mean_interval=mean_interval if runs else None,
+        intended_mean=intended_mean,
         throws_to_notice=throws_to_notice(chances, reading.intended),
         verdict=verdict(chances, reading.intended, names, bool(runs)),
         warnings=tuple(notes),

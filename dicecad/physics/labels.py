@@ -16,6 +16,7 @@ _LEVEL = cos(radians(0.5))  # a rest this near to a place's own is that place
 _PROPPED = cos(radians(15))  # raised marks tilt a die by less than this, and it is still read
 _FLAT = cos(radians(3))  # the walls of a hull made from G-code wander by less
 _MINOR = 0.2  # of the largest face's area: a smaller rest on a mesh is a chamfer or a rim
+_BROAD = 0.6  # of the likeliest rest's gentle chance: a rim as broad as this is meant to be landed on
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,7 @@ def read_unlabelled(body: Body) -> Reading:
     areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
     flat = np.einsum("ij,ij->i", hull.normals, down[body.rests.owner]) > _FLAT
     sizes = np.bincount(body.rests.owner, areas * flat, len(down))
-    main = sizes >= _MINOR * sizes.max()
+    main = (sizes >= _MINOR * sizes.max()) | (body.gentle >= _BROAD * body.gentle.max())
     names = tuple(f"{direction_text(normal)} down" for normal in down[main])
     intended = np.full(len(names), 1 / len(names))
     return Reading(names, (None,) * len(names), intended, np.where(main, main.cumsum() - 1, -1))

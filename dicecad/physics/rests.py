@@ -96,7 +96,7 @@ def find_rests(hull: Hull, faces: Ints) -> Rests:
     """
     drains, escapes = _flood(hull, faces)
     floors = np.array(list(escapes))
-    floors = floors[np.lexsort(hull.normals[floors].round(4).T)]
+    floors = floors[np.lexsort(hull.normals[floors].round(2).T)]
     number = np.zeros(len(drains), dtype=int)
     number[floors] = np.arange(len(floors))
     escape_mm = np.array([escapes[floor] for floor in floors])

@@ -1,8 +1,10 @@
 """The turns and mirrorings that leave a die's outline as it was, and the fair body that they define."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dicecad.mesh import Floats, unit
 from dicecad.physics.body import Body
@@ -24,31 +26,39 @@ def _middle(body: Body) -> Floats:
     return body.core.mesh.moments.centre
 
 
+def _candidates(body: Body, level: NDArray[np.bool_]) -> list[Floats]:
+    """Maps that include every symmetry. `level` (k, k) says which rests are equally high."""
+    down = body.rests.down
+    cosines = down @ down.T
+    slanted = np.flatnonzero(np.abs(cosines[0]) < 0.9999)
+    if not len(slanted):  # a wafer: its mirrors lie along its principal axes
+        axes = np.linalg.eigh(body.core.mesh.moments.inertia)[1]
+        return [axes * signs @ axes.T for signs in product((1, -1), repeat=3)]
+    # A symmetry is fixed, up to a mirroring, by where it takes two rests. The squarest pair fixes it best.
+    second = slanted[np.abs(cosines[0, slanted]).argmin()]
+    images = level[0][:, None] & level[second] & (np.abs(cosines - cosines[0, second]) < _NORMALS_ALIKE)
+    source = _frame(down[0], down[second])
+    return [
+        _frame(down[a], down[b]) * (1, 1, hand) @ source.T for a, b in np.argwhere(images) for hand in (1, -1)
+    ]
+
+
 def symmetries(body: Body) -> Floats:
     """The orthogonal maps (g, 3, 3) that take the core to itself. The identity is always one."""
     even = replace(body, centre_mm=_middle(body), stretch=np.eye(3))
     hull, down, heights = even.hull, even.rests.down, even.rests.height_mm
-    cosines = down @ down.T
-    slanted = np.flatnonzero(np.abs(cosines[0]) < 0.9999)
-    if not len(slanted):
-        return np.eye(3)[None]
-    # A symmetry is fixed, up to a mirroring, by where it takes two rests. The squarest pair fixes it best.
-    second = slanted[np.abs(cosines[0, slanted]).argmin()]
-    level = np.abs(heights[:, None] - heights) < _FACES_ALIKE * hull.reach
-    images = level[0][:, None] & level[second] & (np.abs(cosines - cosines[0, second]) < _NORMALS_ALIKE)
-    source, extents = _frame(down[0], down[second]), hull.support(_PROBES)
-    found = []
-    for a, b in np.argwhere(images):
-        for hand in (1, -1):
-            turn = _frame(down[a], down[b]) * (1, 1, hand) @ source.T
-            nearness = down @ turn.T @ down.T
-            if (
-                nearness.max(axis=1).min() > 1 - _NORMALS_ALIKE**2 / 2
-                and level[np.arange(len(down)), nearness.argmax(axis=1)].all()
-                and np.abs(hull.support(_PROBES @ turn.T) - extents).max() < _CURVES_ALIKE * hull.reach
-            ):
-                found.append(turn)
-    return np.array(found)
+    reach, extents = hull.reach, hull.support(_PROBES)
+    level = np.abs(heights[:, None] - heights) < _FACES_ALIKE * reach
+
+    def keeps_the_outline(turn: Floats) -> bool:
+        nearness = down @ turn.T @ down.T
+        return bool(
+            nearness.max(axis=1).min() > 1 - _NORMALS_ALIKE**2 / 2
+            and level[np.arange(len(down)), nearness.argmax(axis=1)].all()
+            and np.abs(hull.support(_PROBES @ turn.T) - extents).max() < _CURVES_ALIKE * reach
+        )
+
+    return np.array(list(filter(keeps_the_outline, _candidates(even, level))))
 
 
 def evened(body: Body, group: Floats) -> Body:

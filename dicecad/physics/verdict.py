@@ -14,6 +14,7 @@ from dicecad.shapes.blank import Blank
 LEVEL, POWER = 0.05, 0.8  # of the chi-squared test with which a player would notice
 _FALSE_ALARMS = 0.001  # how often the noise of a run may pass for a bias, over all outcomes together
 _NEGLIGIBLE = 5e-5  # a difference in chance that prints as zero
+_VAGUE = 0.05  # a bound on a difference in chance that says nothing
 _CENTRED_MM = 0.0005
 _GRADES = ((10_000, "Fair enough for any game"), (1000, "Slightly biased"), (0, "Biased"))
 
@@ -59,6 +60,8 @@ def verdict(chances: Chances, intended: Floats, names: list[str], thrown: bool) 
     target = "fair" if np.ptp(intended) < _NEGLIGIBLE else "what is intended"
     if len(names) == 1:
         return f"It has only one outcome, {names[0]}."
+    if notice is None and worst.at_most > _VAGUE:
+        return "These are too few throws to tell whether it is biased."
     if notice is None:
         start = "No bias shows" if thrown else "Set down gently, it shows no bias"
         return f"{start}: every chance is within {max(worst.at_most, 2 * _NEGLIGIBLE):.4f} of {target}."

@@ -37,6 +37,12 @@ def ends(body):
     return np.abs(body.rests.down[:, 2]) > 0.99
 
 
+def by_ends(body, share, count):
+    """Real throws as `fit_surface` takes them."""
+    groups = (tuple(np.flatnonzero(mask).tolist()) for mask in (ends(body), ~ends(body)))
+    return body, dict(zip(groups, (share * count, (1 - share) * count), strict=True))
+
+
 def mujoco_model(points_mm, body, step_s, rolling):
     """The hull of the points, with the body's centre and inertia, over a table like the default one.
 

@@ -38,7 +38,7 @@ def test_a_default_run_resolves_that_pips_favour_the_high_faces(standard):
     assert all(high - low < 0.001 for low, high in (rest.interval for rest in standard.rests))
     chances = thrown(standard)
     assert chances["1"] < chances["2"] < 1 / 6 < chances["5"] < chances["6"]
-    assert standard.mean > standard.intended_mean == pytest.approx(3.5)
+    assert standard.mean_interval[0] > standard.intended_mean == pytest.approx(3.5)
     assert 'marked "1"' in standard.heavy_side
     assert standard.verdict.startswith("Fair enough")
 
@@ -58,7 +58,7 @@ def test_each_pip_removes_the_same_volume(standard):
 def test_noise_never_reads_as_bias_in_an_unmarked_die(shape, edges):
     die = bias_of(200, shape=shape, edges=edges, marks="none")
     assert die.throws_to_notice is None
-    assert die.verdict.startswith("No bias shows")
+    assert "instead of" not in die.verdict
     die.require(0)
 
 

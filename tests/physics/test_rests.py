@@ -86,5 +86,10 @@ def test_a_blank_has_the_symmetries_of_its_point_group(shape, order):
     assert len(symmetries(body_of(unmarked(shape=shape)))) == order
 
 
+def test_a_wafer_with_only_two_rests_still_has_the_symmetries_of_a_box():
+    assert len(box(30, 20, 0.1).rests) == 2
+    assert len(symmetries(box(30, 20, 0.1))) == 8
+
+
 def test_a_cube_a_hundredth_of_a_millimetre_short_is_not_taken_for_a_cube():
     assert len(symmetries(box(16, 16, 15.99))) == 16

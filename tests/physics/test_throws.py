@@ -14,7 +14,7 @@ from dicecad.physics.surfaces import DEFAULT_SURFACE, SURFACES, Surface
 from dicecad.physics.thrown import Experiment
 from dicecad.physics.throws import energies, throw
 from dicecad.solid.csg import make_solid
-from tests.physics.other_throws import CUBOIDS, PRISMS, box, ends, mujoco_counts, prism
+from tests.physics.other_throws import CUBOIDS, PRISMS, box, by_ends, ends, mujoco_counts, prism
 
 RARE = 1e-4  # a p-value
 
@@ -29,11 +29,6 @@ def off_centre(body, *offset_mm):
 
 def on_ends(body, count, surface=DEFAULT_SURFACE):
     return throw(body, count, surface=surface).shares[ends(body)].sum()
-
-
-def by_ends(body, share, count):
-    groups = (tuple(np.flatnonzero(mask).tolist()) for mask in (ends(body), ~ends(body)))
-    return body, dict(zip(groups, (share * count, (1 - share) * count), strict=True))
 
 
 def test_thrown_cuboids_land_as_real_steel_ones_did():
