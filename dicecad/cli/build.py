@@ -84,11 +84,11 @@ def command(
 
     options = Options(
         formats=formats_in(formats),
-        slicer="prusa" if slicer is Slicer.prusa else "bambu",
+        slicer=slicer.value,
         balance=balance,
         slice=slice_ or profile is not None,
         profile=profile,
-        printer=printer and ("resin" if printer is Printer.resin else "filament"),
+        printer=None if printer is None else printer.value,
         bed=None if bed is None else bed_in(bed),
     )
     with _progress(sum(len(design.dice) for design in designs)) as advance:

@@ -78,14 +78,14 @@ class Claims(Section):
         Field(None, description="Dice whose sums the set matches, such as 2d6, d4+d8 or 2d6-1.")
     )
     go_first: Annotated[FairnessKind | None, BeforeValidator(_fairness)] = Field(
-        None, description="How fairly the whole set decides the order of play, with no ties."
+        default=None, description="How fairly the whole set decides the order of play, with no ties."
     )
     intransitive: bool | None = Field(
-        None, description="Each die lies on a cycle of dice that beat the next."
+        default=None, description="Each die lies on a cycle of dice that beat the next."
     )
     opposite_sum: SumOrTrue = Field(
-        None, description="What opposite faces add up to; or true, if each die has a sum of its own."
+        default=None, description="What opposite faces add up to; or true, if each die has a sum of its own."
     )
     flat_sum: Annotated[Annotated[Exact, Field(ge=0)] | None, BeforeValidator(_unless_off)] = Field(
-        None, description="The most that the variance of the sums' chances may be."
+        default=None, description="The most that the variance of the sums' chances may be."
     )

@@ -63,15 +63,19 @@ class Shape(Section):
 
     shorthand = "type"
 
-    type: Annotated[str, Keyword] | None = Field(None, description="Default: from the number of faces.")
+    type: Annotated[str, Keyword] | None = Field(
+        default=None, description="Default: from the number of faces."
+    )
     sides: Annotated[int, Field(ge=2, le=MAX_FACES)] | None = None
     lengths: Annotated[tuple[Size, Size, Size], Listed] | None = Field(
-        None, description="A cuboid's x, y, z."
+        default=None, description="A cuboid's x, y, z."
     )
-    ratio: Ratio | None = Field(None, description="Length along the axis over width.")
-    read: Annotated[Literal["tip", "base"], Keyword] | None = Field(None, description="Where a d4 is read.")
+    ratio: Ratio | None = Field(default=None, description="Length along the axis over width.")
+    read: Annotated[Literal["tip", "base"], Keyword] | None = Field(
+        default=None, description="Where a d4 is read."
+    )
     distances: Annotated[tuple[Ratio, ...], Listed] | None = Field(
-        None, description="How far from the centre each labelled face lies, times its usual distance."
+        default=None, description="How far from the centre each labelled face lies, times its usual distance."
     )
 
     @property
@@ -97,17 +101,19 @@ class Marks(Section):
     shorthand = "style"
 
     style: MarkStyle = "auto"
-    depth: MarkLength | None = Field(None, description="Default: 0.8, or less for small pips.")
-    radius: MarkLength | None = Field(None, description="The radius of a pip's rim.")
-    spacing: MarkLength | None = Field(None, description="The pitch of the pips' grid.")
-    font: str | None = Field(None, description="A font file, or the name of an installed family.")
-    font_axes: dict[str, Number] = Field({}, description="For a variable font, such as {wght: 700}.")
-    height: MarkLength | None = Field(None, description="The height of numerals.")
-    thicken: Annotated[Length, Field(ge=0, le=5)] = Field(0.0, description="Added to each stroke's width.")
-    underline: Annotated[Literal["bar", "dot", "none"], Keyword] = Field(
-        "bar", description="The cue on a label that could be misread upside down."
+    depth: MarkLength | None = Field(default=None, description="Default: 0.8, or less for small pips.")
+    radius: MarkLength | None = Field(default=None, description="The radius of a pip's rim.")
+    spacing: MarkLength | None = Field(default=None, description="The pitch of the pips' grid.")
+    font: str | None = Field(default=None, description="A font file, or the name of an installed family.")
+    font_axes: dict[str, Number] = Field(default={}, description="For a variable font, such as {wght: 700}.")
+    height: MarkLength | None = Field(default=None, description="The height of numerals.")
+    thicken: Annotated[Length, Field(ge=0, le=5)] = Field(
+        default=0.0, description="Added to each stroke's width."
     )
-    inlay: bool = Field(False, description="Fill the marks with a second part.")
+    underline: Annotated[Literal["bar", "dot", "none"], Keyword] = Field(
+        default="bar", description="The cue on a label that could be misread upside down."
+    )
+    inlay: bool = Field(default=False, description="Fill the marks with a second part.")
     colour: Colour | None = None
 
 
@@ -116,18 +122,22 @@ class Cavity(Section):
 
     centre: Annotated[tuple[Length, Length, Length], Listed]
     radius: Annotated[Length, Field(ge=0.1, le=MAX_SIZE_MM)]
-    ball: bool = Field(False, description="A pocket for a steel ball of this radius, dropped in at a pause.")
+    ball: bool = Field(
+        default=False, description="A pocket for a steel ball of this radius, dropped in at a pause."
+    )
 
 
 class Master(Section):
     """Changes to the written files, for a resin master that a mould is made from."""
 
-    fins: bool = Field(False, description="Stand the die on its tip, on fin supports and a base.")
-    bumpers: Annotated[Length, Field(ge=0, le=3)] = Field(0.0, description="Ribs on the edges, to sand off.")
-    undersize: Annotated[Length, Field(ge=0, le=20)] = Field(
-        0.0, description="Also write a blank that is smaller by this much under every face."
+    fins: bool = Field(default=False, description="Stand the die on its tip, on fin supports and a base.")
+    bumpers: Annotated[Length, Field(ge=0, le=3)] = Field(
+        default=0.0, description="Ribs on the edges, to sand off."
     )
-    compensate: bool = Field(False, description="Enlarge the files to make up for material.shrink.")
+    undersize: Annotated[Length, Field(ge=0, le=20)] = Field(
+        default=0.0, description="Also write a blank that is smaller by this much under every face."
+    )
+    compensate: bool = Field(default=False, description="Enlarge the files to make up for material.shrink.")
 
 
 class Die(Section):
@@ -135,9 +145,9 @@ class Die(Section):
 
     name: Name = "die"
     shape: Shape = Field(default_factory=Shape)
-    size: Size | None = Field(None, description="Face to opposite face; a tetrahedron, face to tip.")
+    size: Size | None = Field(default=None, description="Face to opposite face; a tetrahedron, face to tip.")
     tolerance: Annotated[Length, Field(ge=0.0001, le=1)] = Field(
-        0.005, description="The greatest gap between a curved surface and its triangles."
+        default=0.005, description="The greatest gap between a curved surface and its triangles."
     )
     edges: Edges = Field(default_factory=Edges)
     marks: Marks = Field(default_factory=Marks)
@@ -146,14 +156,15 @@ class Die(Section):
     material: Material = Field(default_factory=Material)
     master: Master = Field(default_factory=Master)
     colour: Colour | None = None
-    copies: Annotated[int, Field(ge=1, le=1000)] = Field(1, description="How many go on the plates.")
+    copies: Annotated[int, Field(ge=1, le=1000)] = Field(default=1, description="How many go on the plates.")
     balance: Annotated[Literal["none", "marks", "cavity", "auto"], Keyword] = "none"
     cavities: Annotated[tuple[Cavity, ...], Field(max_length=50)] = ()
     weights: Annotated[tuple[Annotated[Exact, Field(ge=0)], ...], Listed] | None = Field(
-        None, description="The chance of each face, in the order listed and in any proportion."
+        default=None, description="The chance of each face, in the order listed and in any proportion."
     )
     weighting: Annotated[Literal["auto", "shape", "cavity", "ball", "labels", "none"], Keyword] = Field(
-        "auto", description="How the weights are reached. With none, the dimensions already reach them."
+        default="auto",
+        description="How the weights are reached. With none, the dimensions already reach them.",
     )
     origin: _Origin = Origin()
     set_labels: Annotated[SkipJsonSchema[frozenset[str]], Field(exclude=True, repr=False)] = frozenset()

@@ -35,20 +35,24 @@ class Face(Section):
 
     shorthand = "text"
 
-    text: Annotated[str, Field(max_length=100)] | None = Field(None, description="The label, as typed.")
-    value: Exact | None = Field(None, description="What it counts for. Default: the number in the text.")
-    svg: Path | None = Field(None, description="A drawing to engrave, relative to the layout file.")
-    pips: Annotated[tuple[Point, ...], Field(max_length=100)] | None = Field(
-        None, description="Pip centres [x, y] in mm from the middle of the face."
+    text: Annotated[str, Field(max_length=100)] | None = Field(
+        default=None, description="The label, as typed."
     )
-    side: Annotated[Side, Keyword] | None = Field(None, description="Which face of a cube or cuboid.")
+    value: Exact | None = Field(
+        default=None, description="What it counts for. Default: the number in the text."
+    )
+    svg: Path | None = Field(default=None, description="A drawing to engrave, relative to the layout file.")
+    pips: Annotated[tuple[Point, ...], Field(max_length=100)] | None = Field(
+        default=None, description="Pip centres [x, y] in mm from the middle of the face."
+    )
+    side: Annotated[Side, Keyword] | None = Field(default=None, description="Which face of a cube or cuboid.")
     style: MarkStyle | None = None
     font: str | None = None
-    rotate: Degrees = Field(0.0, description="Degrees anticlockwise.")
-    scale: Annotated[Share, Field(ge=0.05, le=10)] = Field(1.0, description="Times the fitted size.")
-    offset: Point = Field((0.0, 0.0), description="[right, up] in mm.")
+    rotate: Degrees = Field(default=0.0, description="Degrees anticlockwise.")
+    scale: Annotated[Share, Field(ge=0.05, le=10)] = Field(default=1.0, description="Times the fitted size.")
+    offset: Point = Field(default=(0.0, 0.0), description="[right, up] in mm.")
     depth: MarkLength | None = None
-    radius: MarkLength | None = Field(None, description="The rim radius of this face's pips.")
+    radius: MarkLength | None = Field(default=None, description="The rim radius of this face's pips.")
 
     @property
     def label(self) -> str:

@@ -1,5 +1,6 @@
 """Laying a die's own keys over `defaults`, and `--set` over both."""
 
+import os
 from functools import cache
 from typing import Any, get_args
 
@@ -54,7 +55,11 @@ def override(top: Keys, dice: list[Keys], setting: str) -> tuple[Keys, list[Keys
     if not equals or not typed.strip():
         raise InputError("this is not of the form KEY=VALUE.", "Write, for example, --set size=20.", where)
     text = text.strip()
-    value = _without_lines(parse(text, where)[0]) if text[:1] in ("[", "{", '"', "'") else text or None
+    value = (
+        _without_lines(parse(os.fsencode(text), where)[0])
+        if text[:1] in ("[", "{", '"', "'")
+        else text or None
+    )
     path = [key_name(part) for part in typed.split(".")]
     if path[0] in keys_of(Design) and path[0] != "dice":
         return merged(top, _nested(path, value, 0), Design), dice

@@ -114,7 +114,7 @@ def _validate(top: Keys, trees: list[Keys], path: Path, problems: list[Problem])
 
     validator = Validator(str(path), folder)
     # The set's own keys are checked even when no die is sound.
-    design = validator.validate(Design, top, dice=dice or [Die(faces=("1",))])  # type: ignore[arg-type]
+    design = validator.validate(Design, top, dice=dice or [{"shape": "d6"}])
     of_set = problems + validator.problems + _collisions(trees, path)
     if not trees:
         of_set.append(Problem("the layout has no dice.", _EXAMPLE, f"{path}:{top.line}"))

@@ -18,6 +18,7 @@ MAX_DEPTH = 20  # the deepest real value, a pip's coordinate, lies at depth 7
 MAX_VALUES = 1_000_000  # with every alias written out
 
 _OTHER_SPELLINGS = {"color": "colour", "center": "centre", "rotation": "rotate"}
+_PASTED = {"```": "a ``` fence", "\u00a0": "a no-break space"}
 
 
 class Text(str):
@@ -48,7 +49,7 @@ def key_name(typed: str) -> str:
     return _OTHER_SPELLINGS.get(key, key)
 
 
-def parse(source: bytes | str, file: str) -> tuple[Any, list[Problem]]:
+def parse(source: bytes, file: str) -> tuple[Any, list[Problem]]:
     """The document's tree, and its repeated keys. Broken YAML raises."""
     try:
         with warnings.catch_warnings(action="ignore"):  # reusing an anchor's name is legal
@@ -60,7 +61,7 @@ def parse(source: bytes | str, file: str) -> tuple[Any, list[Problem]]:
             f"the file is not UTF-8 or UTF-16 text (see byte {error.position}).", "Save it as UTF-8.", file
         ) from None
     except MarkedYAMLError as error:
-        raise _syntax_error(error, file) from None
+        raise _syntax_error(error, source, file) from None
     except (YAMLError, ValueError, AssertionError, OverflowError) as error:  # bad escapes and directives
         raise InputError(f"this is not valid YAML: {error}.", "Mend or remove that text.", file) from None
     documents = [document for document in documents if document.value != ""]
@@ -79,11 +80,16 @@ def _too_deep(where: str) -> InputError:
     )
 
 
-def _syntax_error(error: MarkedYAMLError, file: str) -> InputError:
+def _syntax_error(error: MarkedYAMLError, source: bytes, file: str) -> InputError:
     mark = error.problem_mark or error.context_mark
     where = f"{file}:{mark.line + 1}" if mark else file
     if "'\\t'" in (error.problem or ""):
         return InputError("there is a tab here, which YAML does not allow.", "Use spaces, not tabs.", where)
+    for stray, name in _PASTED.items():
+        if stray.encode() in source:
+            line = source.count(b"\n", 0, source.index(stray.encode())) + 1
+            what = f"this is not valid YAML, and line {line} has {name}, as text pasted from a page may."
+            return InputError(what, "Delete it, or type a plain space in its place.", where)
     context = ""
     if error.context and error.context_mark:
         context = f" ({error.context} from line {error.context_mark.line + 1})"

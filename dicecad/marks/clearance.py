@@ -12,7 +12,8 @@ from dicecad.shapes.polygons import walls
 
 
 def check_clearance(blank: Blank, made: Sequence[tuple[Job, Mark]]) -> Iterator[Problem]:
-    on_their_faces, strays = [], []
+    on_their_faces: list[tuple[Job, Mark]] = []
+    strays = []
     for job, mark in made:
         normals, distances = walls(mark.spot.flat)
         over = float((np.concatenate(mark.relief.outline) @ normals.T - distances).max()) + MIN_GAP_MM

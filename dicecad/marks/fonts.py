@@ -72,7 +72,8 @@ def _installed(name: str) -> tuple[hb.Face, dict[str, float]]:
     """A family's regular font, or the one that a name such as "Inter Bold" picks, named instances too."""
     from matplotlib.font_manager import findSystemFonts
 
-    matches, families = [], set()
+    matches: list[tuple[float, int, hb.Face, dict[str, float]]] = []
+    families = set()
     for path in sorted({*findSystemFonts(), *map(str, _bundled().glob("*.ttf"))}):
         blob = hb.Blob.from_file_path(path)
         for index in range(hb.Face(blob).count):

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from dicecad.errors import InputError
+from dicecad.errors import InputError, Problem
 from dicecad.marks.domes import dome, domes_at
 from dicecad.marks.job import Job
 from dicecad.marks.mark import MIN_GAP_MM, USUAL_DEPTH_MM, Relief
@@ -58,7 +58,8 @@ def make_pips(jobs: Sequence[Job]) -> list[Relief]:
     radius = marks.radius or min(
         _radius_for(job, centres) for job, centres in zip(jobs, patterns, strict=True)
     )
-    reliefs, problems = [], []
+    reliefs = []
+    problems: list[Problem] = []
     for job, centres in zip(jobs, patterns, strict=True):
         if job.face.pips is None:
             centres = centres * (marks.spacing or _pitch_for(job, centres, radius))

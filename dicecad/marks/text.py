@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import uharfbuzz as hb
 
-from dicecad.errors import InputError
+from dicecad.errors import InputError, Problem
 from dicecad.marks.fonts import open_font
 from dicecad.marks.glyphs import lettering, upside_down
 from dicecad.marks.job import Job
@@ -45,7 +45,8 @@ class _Label(NamedTuple):
 
 
 def make_text(jobs: Sequence[Job]) -> list[Relief]:
-    labels, problems = [], []
+    labels = []
+    problems: list[Problem] = []
     neighbours = {job.face.label for job in jobs} | set(jobs[0].die.set_labels)
     for job in jobs:
         try:

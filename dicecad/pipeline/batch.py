@@ -1,7 +1,7 @@
 """Building designs into a folder of files."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -91,7 +91,7 @@ def build_files(
 
 def _made(
     dice: list[Die], options: Options, jobs: int | None
-) -> Iterator[tuple[int, Made | DiceError | None]]:
+) -> Generator[tuple[int, Made | DiceError | None], None, None]:
     if jobs is None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         jobs = cores if options.slice or sum(len(die.faces) for die in dice) > _FACES_WORTH_WORKERS else 1

@@ -48,7 +48,7 @@ def find_fault(corners: Floats, expected: Expected) -> str | None:
         return "it is not closed"
 
     volumes = np.bincount(shell_numbers(triangles), dot(a, across) / 6)
-    bodies, voids = np.count_nonzero(volumes > 0), np.count_nonzero(volumes < 0)
+    bodies, voids = int((volumes > 0).sum()), int((volumes < 0).sum())
     if (bodies, voids) != (expected.bodies or bodies, expected.voids):
         return f"it has {bodies} bodies and {voids} voids"
     if abs(volumes.sum() / expected.volume_mm3 - 1) > _VOLUME_TOLERANCE:

@@ -43,12 +43,12 @@ def _grown(ink: CrossSection, by: float) -> CrossSection:
 
 
 def _holes(ink: CrossSection) -> int:
-    return ink.num_contour() - len(ink.decompose())
+    return int(ink.num_contour()) - len(ink.decompose())
 
 
 def _grooves_open(ink: CrossSection, width: float) -> bool:
     kept = _grown(_grown(ink, -width / 2), width / 2)
-    return kept.area() > (1 - _MOST_LOST) * ink.area()
+    return bool(kept.area() > (1 - _MOST_LOST) * ink.area())
 
 
 def _islands_stand(ink: CrossSection, width: float) -> bool:

@@ -1,5 +1,6 @@
 """A die to its blank."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ def make_blank(die: Die) -> Blank:
         Place(die.faces[index], index, down, spots)
         for index, down, spots in zip(seats, form.downs, form.spots, strict=True)
     )
-    return Blank(**vars(form.blank) | {"places": places})
+    return replace(form.blank, places=places)
 
 
 def pinned(die: Die) -> Die:

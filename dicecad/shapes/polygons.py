@@ -18,7 +18,7 @@ def segments(radius: float, tolerance: float, least: int = 12) -> int:
 
 def circle(radius: float, count: int) -> Floats:
     angles = np.arange(count) * (2 * math.pi / count)
-    return radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.column_stack([radius * np.cos(angles), radius * np.sin(angles)])
 
 
 def turn(degrees: float) -> Floats:

@@ -46,6 +46,8 @@ def refusal(path, *overrides):
         ("dice:\n  - size: 16", 2, "no faces"),
         ("dice:\n  - faces: [1, 2\n  - faces: [3]", 3, "not valid YAML"),
         ("", 1, "empty"),
+        ("```yaml\n" + DIE + "```", 1, "fence"),
+        (DIE + "    size:\u00a016\n    edges: ball", 5, "line 4 has a no-break space"),
         (DIE + "---\n" + DIE, 5, "second document"),
     ],
 )
@@ -94,7 +96,7 @@ def test_the_limit_on_faces_holds_from_both_sides(layout):
 
 
 def test_the_limit_on_nesting_holds_from_both_sides(layout):
-    assert tree.parse("[" * tree.MAX_DEPTH + "1" + "]" * tree.MAX_DEPTH, "")[0]
+    assert tree.parse(b"[" * tree.MAX_DEPTH + b"1" + b"]" * tree.MAX_DEPTH, "")[0]
     for depth in (tree.MAX_DEPTH + 1, 100_000):
         assert "limit of 20" in str(refusal(layout("[" * depth + "1" + "]" * depth)))
     assert "itself" in str(refusal(layout("dice: &loop [*loop]")))

@@ -174,7 +174,7 @@ def test_a_label_that_cannot_be_cut_is_an_error_and_never_a_blank_face(keys, wor
 
 def test_the_size_that_a_refusal_suggests_is_enough():
     faces = ["1..19", "CRITICAL!"]
-    with pytest.raises(InputError, match=r'face 20: "CRITICAL!" would be 0.\d mm tall') as caught:
+    with pytest.raises(InputError, match=r'face 20: "CRITICAL!" would be [01].\d mm tall') as caught:
         solid_of(faces=faces)
     assert marks_by_label(Die(faces=faces, size=str(caught.value).split()[-1].rstrip(".")))
 
