@@ -26,8 +26,10 @@ def command(
 ) -> None:
     """Write one offline HTML file: pictures, models to turn, odds, proofs, bias and print warnings."""
     from dicecad.layout.read import load
+    from dicecad.views.pictures import require_viewable
 
     design = load(layout, settings or ())
+    require_viewable(design)  # at once, before the charts and the physics are imported
 
     from dicecad.proofs.claims import require
     from dicecad.views.report import report

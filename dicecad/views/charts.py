@@ -13,6 +13,7 @@ from dicecad.physics.bias import Outcome
 
 _BAR_COLOUR = "#2d6f8e"
 _MOST_BARS = 200  # more would be thinner than the gaps between them
+_MOST_LINES = 1000  # sums that would fall on one line show as the likeliest of them
 _NARROWEST = 0.001  # either side of the intended chance, so that rounding error never looks like a bias
 
 
@@ -25,7 +26,8 @@ def sums_chart(sums: Mapping[Fraction, Fraction]) -> bytes:
     if np.ptp(totals) < _MOST_BARS * step:
         axes.bar(totals, chances, 0.8 * step, color=_BAR_COLOUR)
     else:
-        axes.plot(np.repeat(totals, 3), np.outer(chances, (0, 1, 0)).ravel(), color=_BAR_COLOUR, linewidth=1)
+        _, firsts = np.unique(np.rint((totals - totals[0]) / np.ptp(totals) * _MOST_LINES), return_index=True)
+        axes.vlines(totals[firsts], 0, np.maximum.reduceat(chances, firsts), _BAR_COLOUR, linewidth=1)
     axes.set(xlabel="sum", ylabel="chance", ylim=(0, None), axisbelow=True)
     axes.xaxis.set_major_locator(MaxNLocator(14, integer=bool((totals % 1 == 0).all()), min_n_ticks=1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))

@@ -1,15 +1,16 @@
 """A layout kept built while its files and the preview's controls change. It knows no browser."""
 
 import json
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from dicecad.errors import DiceError, Problem
 from dicecad.layout.design import Design, Die
 from dicecad.layout.read import load
 from dicecad.layout.shipped import find
-from dicecad.layout.tree import key_name
 from dicecad.layout.values import is_font_file
 from dicecad.marks.fonts import open_font
 from dicecad.physics.mass import Mass, mass_of
@@ -18,6 +19,8 @@ from dicecad.solid.csg import make_solid
 from dicecad.tuning.tune import Tuned, tune
 from dicecad.views.pictures import require_viewable
 from dicecad.views.skin import Skin, skin_of
+
+_STILL_S = 0.015
 
 Stamps = dict[Path, tuple[int, int, int] | None]
 
@@ -51,6 +54,12 @@ class Live:
         """Whether a file has changed since it was read."""
         return not self._watched or _stamps(self._watched) != self._watched
 
+    def settle(self) -> None:
+        """Wait until the files stop changing: many editors empty a file before they write it."""
+        before = None
+        while before != (before := _stamps(self._watched)):
+            time.sleep(_STILL_S)
+
     def edit(self, names: Iterable[str], key: str, value: str | float) -> None:
         """Lay a key over these dice, until they change in the file. An empty value asks for the default."""
         typed = json.dumps(value, ensure_ascii=False) if value != "" else ""
@@ -71,7 +80,7 @@ class Live:
             return []
         self._watched = {self.path: self._watched[self.path]}
         models, rebuilt, problems = {}, [], list[Problem]()
-        for die in design.dice:
+        for die in map(_on_its_own, design.dice):
             stamps, model = _stamps(_files_of(die)), self.models.get(die.name)
             self._watched = stamps | self._watched
             if model is None or (model.die, model.stamps) != (die, stamps):
@@ -97,20 +106,20 @@ class Live:
             name: keys for name, keys in self._edits.items() if saved.get(name) == self._saved[name]
         }
         self._saved = saved
-        if not self._edits:
-            return design
-        settings = [
-            f"dice.{_address(name, list(saved))}.{key}={typed}"
-            for name, keys in self._edits.items()
-            for key, typed in keys.items()
-        ]
-        return load(self.path, [*self._overrides, *settings])
+        # Through `--set`, so that a control is checked and explained just as the file is.
+        edited = cache(lambda settings: load(self.path, self._overrides + settings).dice)
+        dice = list(design.dice)
+        for index, die in enumerate(dice):
+            if keys := self._edits.get(die.name):
+                variants = edited(tuple(f"{key}={typed}" for key, typed in keys.items()))
+                dice[index] = next((each for each in variants if each.name == die.name), die)
+        return design.model_copy(update={"dice": tuple(dice)})
 
 
-def _address(name: str, names: list[str]) -> str:
-    """How `--set` names a die: by its position, unless another die has that number for a name."""
-    position = str(names.index(name))
-    return name if position in map(key_name, names) else position
+def _on_its_own(die: Die) -> Die:
+    """Without the set's labels that none of its own could be taken for, which would only force a rebuild."""
+    turned = {face.label[::-1].translate(str.maketrans("69", "96")) for face in die.faces}
+    return die.model_copy(update={"set_labels": die.set_labels & turned})
 
 
 def _built(die: Die, stamps: Stamps) -> Model:

@@ -75,13 +75,14 @@ class Panel:
         dice = live.design.dice if live.design else ()
         return [die for die in dice if die.name == self._chosen.value] or list(dice)
 
-    def follow(self, live: Live) -> None:
-        """Make the controls show the first chosen die."""
+    def follow(self, live: Live, typing: str = "") -> None:
+        """Make the controls show the first chosen die, but for the one whose key is being typed."""
         if live.design:
             self._chosen.options = (_ALL, *(die.name for die in live.design.dice))
             die = self.chosen(live)[0]
             for key, value in _settings(die, live.models.get(die.name)).items():
-                self.keys[key].value = value
+                if key != typing:
+                    self.keys[key].value = value
 
     def tell(self, live: Live, news: str, problems: Sequence[object]) -> None:
         """viser's markdown would run users' text, so this is HTML that jinja2 has escaped."""

@@ -19,6 +19,7 @@ from dicecad.views.shots import corners_picture, set_picture
 from dicecad.views.skin import Skin, skin_of
 
 MAX_DICE = 500  # in one picture, where each is then 40 pixels across
+_MANY, _MANY_ZOOM = 10, 0.6  # a larger set has smaller pictures of each die, to save time and space
 _MOST_THREADS = 4  # more only queue for the interpreter
 
 
@@ -37,11 +38,12 @@ class Pictures(NamedTuple):
 
 
 def pictures(skins: Sequence[Skin]) -> Pictures:
+    zoom = 1 if len(skins) <= _MANY else _MANY_ZOOM
     # Threads are enough: numpy and Pillow release the interpreter while they work.
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
         whole = pool.submit(lambda: png_bytes(set_picture(skins)))
-        corners = pool.map(lambda skin: png_bytes(corners_picture(skin)), skins)
-        faces = pool.map(lambda skin: png_bytes(sheet_picture(skin)), skins)
+        corners = pool.map(lambda skin: png_bytes(corners_picture(skin, zoom)), skins)
+        faces = pool.map(lambda skin: png_bytes(sheet_picture(skin, zoom)), skins)
         return Pictures(whole.result(), list(corners), list(faces))
 
 

@@ -52,6 +52,7 @@ class Preview:
         with redirect_stdout(io.StringIO()):  # its banner
             self._server = _Unshared(HOST, port, "dicecad", verbose=False)
         self._server.gui.configure_theme(control_width="large", show_logo=False, show_share_button=False)
+        self._server.gui.main_panel.dock_right()
         self._asked: SimpleQueue[Asked] = SimpleQueue()
         self._scene, self._panel = Scene(self._server), Panel(self._server.gui, self._asked.put)
         self._panel.tell(self._live, "Building…", ())
@@ -69,32 +70,34 @@ class Preview:
 
     def run(self) -> NoReturn:
         """All building happens here, on the caller's thread, until it is interrupted."""
-        edited = False
+        edited = ""  # the key of the control that was last moved, until that is built
         while True:
             if self._live.stale:
-                self._refresh(follow=True)
+                self._live.settle()
+                self._refresh()
             try:
                 asked = self._asked.get(timeout=_SETTLE_S if edited else _LOOK_S)
             except Empty:
                 asked = None
             if asked and asked.what in self._panel.keys:
                 self._live.edit((die.name for die in self._panel.chosen(self._live)), asked.what, asked.value)
-                edited = True
+                edited = asked.what
                 continue
             if edited:
-                self._refresh(follow=False)  # or it would overwrite what is being typed
-                edited = False
+                self._refresh(typing=edited)
+                edited = ""
             if asked:
                 self._obey(asked)
 
-    def _refresh(self, follow: bool) -> None:
+    def _refresh(self, typing: str = "") -> None:
         live = self._live
         rebuilt = live.refresh()
-        self._scene.show(live.models)
-        if follow:
-            self._panel.follow(live)
         news = f"Built {', '.join(rebuilt)}." if rebuilt else "Nothing was rebuilt."
-        self._panel.tell(live, news, live.problems)
+        with self._server.atomic():
+            self._scene.show(live.models)
+            if self._asked.empty():  # or else the controls are ahead of the dice
+                self._panel.follow(live, typing)
+            self._panel.tell(live, news, live.problems)
         self._server.flush()
 
     def _obey(self, asked: Asked) -> None:
@@ -104,7 +107,7 @@ class Preview:
             self._scene.see_inside(asked.value)
         elif asked.what == "revert":
             self._live.revert()
-            self._refresh(follow=True)
+            self._refresh()
         else:
             try:
                 asked.client.send_file_download(*self._download(asked.what), save_immediately=True)

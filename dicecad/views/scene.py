@@ -1,31 +1,67 @@
 """The preview's table of dice, in viser."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from itertools import count
+from typing import Any
 
 import numpy as np
 import viser
 from PIL.ImageColor import getrgb
 from viser.transforms import SO3
 
-from dicecad.mesh import Floats, Ints
+from dicecad.mesh import Floats, Mesh
 from dicecad.views.live import Model
 from dicecad.views.poses import SET_ELEVATION, laid_out
-from dicecad.views.skin import shell
+from dicecad.views.skin import Shell, shell
 from dicecad.views.studio import backdrop
 
 _UNITS_PER_MM = 0.05  # viser's camera is made for scenes a few units across
 _FIELD = np.radians(28)  # from the top of the view to the bottom
 _REFRAME = 1.4  # a smaller change in the set's size leaves the camera where the user put it
 _MARKER = (230, 30, 120)
-_VOID = (40, 120, 220)
+_VOID = "#2878dc"
 _GLASSY = 0.25  # the body's opacity while one looks inside
 
 
-class _Shown(NamedTuple):
-    model: Model
-    frame: viser.FrameHandle
-    body: viser.MeshHandle
+class _Die:
+    """One die's nodes. A new model changes them in place, which the browser shows several frames sooner."""
+
+    def __init__(self, scene: viser.SceneApi, node: str) -> None:
+        self._scene, self._node = scene, node
+        self.model: Model | None = None
+        self.frame = scene.add_frame(node, show_axes=False)
+        self.meshes: dict[str, viser.MeshHandle] = {}
+        # The centre of mass: a ball, and three needles through it that show outside the die.
+        self._ball = scene.add_icosphere(f"{node}/centre", _UNITS_PER_MM, _MARKER, subdivisions=2)
+        self._needles = scene.add_line_segments(
+            f"{node}/needles", np.zeros((3, 2, 3)), _MARKER, thickness=2, thickness_units="screen"
+        )
+
+    def show(self, model: Model) -> None:
+        self.model, skin = model, model.skin
+        parts: dict[str, tuple[Shell | Mesh, str]] = {"body": (shell(skin, inked=False), skin.colours[0])}
+        if skin.inked.any():
+            parts["ink"] = shell(skin, inked=True), skin.colours[1]
+        if skin.solid.voids:
+            parts["voids"] = Mesh.joined(skin.solid.voids), _VOID
+        for name in self.meshes.keys() - parts.keys():
+            self.meshes.pop(name).remove()
+        for name, (part, colour) in parts.items():
+            vertices, faces = (part.vertices * _UNITS_PER_MM).astype("f4"), part.triangles.astype("u4")
+            if name in self.meshes:
+                self.meshes[name].vertices, self.meshes[name].faces = vertices, faces
+            else:
+                self.meshes[name] = self._scene.add_mesh_simple(
+                    f"{self._node}/{name}", vertices, faces, cast_shadow=False, receive_shadow=False
+                )
+            red, green, blue = getrgb(colour)[:3]
+            self.meshes[name].color = red, green, blue
+
+        centre, (low, high) = model.mass.centre_mm, skin.mesh.bounds
+        size = float((high - low).min())
+        ends = np.stack([np.diag(low - centre - size / 8), np.diag(high - centre + size / 8)], axis=1)
+        self._needles.points = ((centre + ends) * _UNITS_PER_MM).astype("f4")
+        self._ball.position, self._ball.scale = centre * _UNITS_PER_MM, size / 24
 
 
 class Scene:
@@ -33,8 +69,8 @@ class Scene:
 
     def __init__(self, server: viser.ViserServer) -> None:
         self._server = server
-        self._shown: dict[str, _Shown] = {}
-        self._nodes = 0
+        self._shown: dict[str, _Die] = {}
+        self._numbers = count()
         self._opacity: float | None = None
         self._backdrop, self._span = "", 0.0
         scene = server.scene
@@ -50,64 +86,25 @@ class Scene:
             return
         poses = laid_out([model.skin.solid.blank for model in models.values()])
         self._aim(models, poses)
-        with self._server.atomic():
-            for name, shown in list(self._shown.items()):
-                if models.get(name) is not shown.model:
-                    self._shown.pop(name).frame.remove()
-            for (name, model), pose in zip(models.items(), poses, strict=True):
-                if name not in self._shown:
-                    self._shown[name] = self._added(model)
-                frame = self._shown[name].frame
-                frame.wxyz, frame.position = SO3.from_matrix(pose[:, :3]).wxyz, pose[:, 3] * _UNITS_PER_MM
-            if (colour := backdrop(model.skin for model in models.values())) != self._backdrop:
-                self._backdrop = colour
-                self._server.scene.set_background_image(np.full((2, 2, 3), getrgb(colour), np.uint8), "png")
+        for name in self._shown.keys() - models.keys():
+            self._shown.pop(name).frame.remove()
+        for (name, model), pose in zip(models.items(), poses, strict=True):
+            if name not in self._shown:
+                self._shown[name] = _Die(self._server.scene, f"/die-{next(self._numbers)}")
+            die = self._shown[name]
+            if die.model is not model:
+                die.show(model)
+                die.meshes["body"].opacity = self._opacity
+            die.frame.wxyz = SO3.from_matrix(pose[:, :3]).wxyz
+            die.frame.position = pose[:, 3] * _UNITS_PER_MM
+        if (colour := backdrop(model.skin for model in models.values())) != self._backdrop:
+            self._backdrop = colour
+            self._server.scene.set_background_image(np.full((2, 2, 3), getrgb(colour), np.uint8), "png")
 
     def see_inside(self, wanted: bool) -> None:
         self._opacity = _GLASSY if wanted else None
-        for shown in self._shown.values():
-            shown.body.opacity = self._opacity
-
-    def _added(self, model: Model) -> _Shown:
-        self._nodes += 1
-        scene, node, skin = self._server.scene, f"/die-{self._nodes}", model.skin
-
-        def add(name: str, vertices: Floats, triangles: Ints, colour: tuple[int, ...]) -> viser.MeshHandle:
-            return scene.add_mesh_simple(
-                f"{node}/{name}",
-                vertices * _UNITS_PER_MM,
-                triangles,
-                color=np.array(colour, np.uint8),
-                cast_shadow=False,
-                receive_shadow=False,
-            )
-
-        frame = scene.add_frame(node, show_axes=False)
-        outside, ink = shell(skin, inked=False), shell(skin, inked=True)
-        body = add("body", outside.vertices, outside.triangles, getrgb(skin.colours[0]))
-        body.opacity = self._opacity
-        if len(ink.triangles):
-            add("ink", ink.vertices, ink.triangles, getrgb(skin.colours[1]))
-        for index, void in enumerate(skin.solid.voids):
-            add(f"void-{index}", void.vertices, void.triangles, _VOID)
-
-        # The centre of mass: a ball, and three needles through it that show outside the die.
-        centre, (low, high) = model.mass.centre_mm, skin.mesh.bounds
-        size = float((high - low).min())
-        ends = centre + np.stack(
-            [np.diag(low - centre - size / 8), np.diag(high - centre + size / 8)], axis=1
-        )
-        scene.add_line_segments(
-            f"{node}/needles", ends * _UNITS_PER_MM, _MARKER, thickness=2, thickness_units="screen"
-        )
-        scene.add_icosphere(
-            f"{node}/centre",
-            size / 24 * _UNITS_PER_MM,
-            _MARKER,
-            subdivisions=2,
-            position=centre * _UNITS_PER_MM,
-        )
-        return _Shown(model, frame, body)
+        for die in self._shown.values():
+            die.meshes["body"].opacity = self._opacity
 
     def _aim(self, models: Mapping[str, Model], poses: list[Floats]) -> None:
         """Point every camera at the whole set, if that has changed much in size."""
@@ -118,7 +115,6 @@ class Scene:
         if 1 / _REFRAME < self._span / span < _REFRAME:
             return
         self._span = span
-        middle[0] += span / 5  # clear of the panel on the right
         away = np.array([0, -np.cos(SET_ELEVATION), np.sin(SET_ELEVATION)]) * 0.55 * span / np.tan(_FIELD / 2)
         cameras: list[Any] = [client.camera for client in self._server.get_clients().values()]
         for camera in (self._server.initial_camera, *cameras):

@@ -12,12 +12,12 @@ from dicecad.views.studio import backdrop, facing, lit
 
 _WIDTH = 880  # pixels, as the picture of two corners
 _SMALLEST_TILE = 110  # pixels: a die with many faces gets a wider sheet instead
-_LARGEST_TILE = 200
+_LARGEST_TILE = 180
 _ALIKE = 1e-6  # cosines this close are equal by symmetry
 _MARGIN = 0.12  # of a face's size
 
 
-def sheet_frames(skin: Skin) -> dict[int, Frame]:
+def _frames(skin: Skin) -> dict[int, Frame]:
     """Each labelled facet with the frame of its first label, in the order of the die's `faces`."""
     frames: dict[int, Frame] = {}
     for place in sorted(skin.solid.blank.places, key=lambda place: place.index):
@@ -26,14 +26,16 @@ def sheet_frames(skin: Skin) -> dict[int, Frame]:
     return frames
 
 
-def sheet_picture(skin: Skin) -> Image.Image:
+def sheet_picture(skin: Skin, zoom: float = 1) -> Image.Image:
     """Each face seen square on, with its share of the edges round it."""
     normals = skin.solid.blank.normals
     # A strip along the middle of an edge goes to both faces, or else it would leave them lopsided.
     lean = np.where(skin.inked, 2, np.einsum("ij,ij->i", skin.flat, normals[skin.facets]))
     faces = []
-    for facet, frame in sheet_frames(skin).items():
+    for facet, frame in _frames(skin).items():
         chosen = (skin.facets == facet) | (np.abs(skin.flat @ normals[facet] - lean) < _ALIKE)
+        if skin.solid.die.edges.style == "ball":  # a sphere's triangles do not divide neatly among faces
+            chosen &= skin.inked | (skin.flat @ normals[facet] > 1 - _ALIKE)
         corners = skin.mesh.vertices[skin.mesh.triangles[chosen]] @ frame.matrix[:, :3] * (1, -1, 1)
         shown = facing(corners)
         chosen[chosen] = shown
@@ -45,7 +47,9 @@ def sheet_picture(skin: Skin) -> Image.Image:
     cell = extent + margin
     columns = _columns(len(faces), cell[0] / cell[1])
     area = math.sqrt(cell.prod())
-    scale = np.clip(_WIDTH / (columns * cell[0] + margin), _SMALLEST_TILE / area, _LARGEST_TILE / area)
+    scale = max(
+        zoom * min(_WIDTH / (columns * cell[0] + margin), _LARGEST_TILE / area), _SMALLEST_TILE / area
+    )
     width, height = np.ceil(cell * scale).astype(int)
     border = round(margin * scale / 2)
     rows = math.ceil(len(faces) / columns)

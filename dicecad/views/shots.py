@@ -6,23 +6,25 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
+from dicecad.mesh import Floats
 from dicecad.views.poses import SET_ELEVATION, laid_out, opposite_corners
 from dicecad.views.skin import Skin
-from dicecad.views.studio import Camera, backdrop, draw_die, draw_shadow, placed
+from dicecad.views.studio import Camera, backdrop, draw_die, draw_shadow
 
-_LENS = 6  # the camera's distance over the width of what it sees: a long lens, as for product shots
+_SIDE = 440  # pixels
+_LENS = 5  # the camera's distance over the width of what it sees: a long lens, as for product shots
 
 
-def corners_picture(skin: Skin, side: int = 440) -> Image.Image:
-    """Two squares: the die from one corner, and from the opposite one."""
+def corners_picture(skin: Skin, zoom: float = 1) -> Image.Image:
+    """Two squares, to one scale: the die from one corner, and from the opposite one."""
+    side = round(_SIDE * zoom)
     canvas = Image.new("RGB", (2 * side, side), backdrop([skin]))
-    blank, reach = skin.solid.blank, _reach(skin)
-    for index, stance in enumerate(opposite_corners(blank)):
-        pose = stance.pose(blank)
-        camera = Camera(stance.elevation, 4 * _LENS * reach, 0.38 * side / reach)
-        seen = camera.project(placed(blank.mesh.vertices, pose))[:, :2]
-        x, y = np.multiply((index + 0.49, 0.46), side) - (seen.min(axis=0) + seen.max(axis=0)) / 2
-        camera = replace(camera, centre=(x, y))
+    stances = opposite_corners(skin.solid.blank)
+    poses = [stance.pose(skin.solid.blank) for stance in stances]
+    lenses = [_lens([skin], [pose], stance.elevation) for stance, pose in zip(stances, poses, strict=True)]
+    scale = 0.82 * side / max(np.ptp(box, axis=0).max() for _, box in lenses)
+    for index, (pose, (camera, box)) in enumerate(zip(poses, lenses, strict=True)):
+        camera = _aimed(camera, box, scale, ((index + 0.49) * side, 0.48 * side))
         draw_shadow(canvas, skin, pose, camera)
         draw_die(canvas, skin, pose, camera)
     return canvas
@@ -34,14 +36,9 @@ def set_picture(
     """The dice in rows, to one scale, each with its highest label up."""
     width, height = size or ((1400, 700) if len(skins) > 3 else (1000, 500))
     poses = laid_out([skin.solid.blank for skin in skins], rows)
-    points = np.concatenate(
-        [placed(s.solid.blank.mesh.vertices, p) for s, p in zip(skins, poses, strict=True)]
-    )
-    camera = Camera(SET_ELEVATION, _LENS * np.ptp(points, axis=0).max())
-    seen = camera.project(np.concatenate([points, points * (1, 1, 0)]))[:, :2]  # with room for shadows
-    scale = (np.multiply((0.9, 0.8), (width, height)) / np.ptp(seen, axis=0)).min()
-    x, y = (0.495 * width, 0.48 * height) - scale * (seen.min(axis=0) + seen.max(axis=0)) / 2
-    camera = replace(camera, scale=scale, centre=(x, y))
+    camera, box = _lens(skins, poses, SET_ELEVATION)
+    scale = (np.multiply((0.9, 0.8), (width, height)) / np.ptp(box, axis=0)).min()
+    camera = _aimed(camera, box, scale, (0.495 * width, 0.48 * height))
     canvas = Image.new("RGB", (width, height), backdrop(skins))
     for draw in (draw_shadow, draw_die):
         for skin, pose in zip(skins, poses, strict=True):
@@ -49,5 +46,16 @@ def set_picture(
     return canvas
 
 
-def _reach(skin: Skin) -> float:
-    return float(np.linalg.norm(skin.mesh.vertices, axis=1).max())
+def _lens(skins: Sequence[Skin], poses: Sequence[Floats], elevation: float) -> tuple[Camera, Floats]:
+    """A camera for these dice, and the box (2, 2) in which it sees them and the table under them."""
+    points = np.concatenate(
+        [skin.solid.blank.mesh.transformed(pose).vertices for skin, pose in zip(skins, poses, strict=True)]
+    )
+    camera = Camera(elevation, _LENS * float(np.linalg.norm(np.ptp(points, axis=0))))
+    seen = camera.project(np.concatenate([points, points * (1, 1, 0)]))[:, :2]
+    return camera, np.array([seen.min(axis=0), seen.max(axis=0)])
+
+
+def _aimed(camera: Camera, box: Floats, scale: float, middle: tuple[float, float]) -> Camera:
+    x, y = middle - scale * box.mean(axis=0)
+    return replace(camera, scale=scale, centre=(x, y))

@@ -48,7 +48,9 @@ def skin_of(solid: Solid) -> Skin:
     flat[level] = outward[level]
 
     # Marks stay clear of the edges, so none of their triangles shares a corner with the blank.
-    inked = ~in_face & (_found(mesh.vertices, blank.mesh.vertices)[mesh.triangles].max(axis=1) < 0)
+    inked: NDArray[np.bool_] = ~in_face & (
+        _found(mesh.vertices, blank.mesh.vertices)[mesh.triangles].max(axis=1) < 0
+    )
     inked[len(solid.body.triangles) :] = True
 
     rounded = blank.radius_mm > 0 and solid.die.edges.style != "chamfer"
@@ -56,7 +58,7 @@ def skin_of(solid: Solid) -> Skin:
     if solid.die.edges.style in ("round", "cylinder"):  # these run out tangent to the faces
         tangent = np.zeros_like(mesh.vertices)
         tangent[mesh.triangles[in_face]] = outward[in_face, None]
-        joins = tangent.any(axis=1)[mesh.triangles] & (~level & ~inked)[:, None]
+        joins = tangent[mesh.triangles].any(axis=2) & (~level & ~inked)[:, None]
         normals[joins] = tangent[mesh.triangles[joins]]
     return Skin(solid, mesh, flat, normals, inked, facets, sunk * inked[:, None], colours_of(solid.die))
 

@@ -25,8 +25,9 @@ _LAMPS = (
 _AMBIENT = 0.22
 _BOUNCE = 0.3  # of the light that a white die lacks, what the table gives back
 _SHADE_MM = 2.2  # this deep in a mark, half the light is lost
-_SHADOW_RAYS = 24
-_SHADOW_PIXELS = 110  # across a shadow as drawn, before it is enlarged
+_SHADOW_RAYS = 15
+_SHADOW_POINTS = 200  # of the blank's vertices: a blurred outline needs no more
+_SHADOW_PIXELS = 90  # across a shadow as drawn, before it is enlarged
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +55,6 @@ class Camera:
 def backdrop(skins: Iterable[Skin]) -> str:
     """The table's colour, against which all these dice stand out."""
     return _SLATE if np.max([ImageColor.getcolor(skin.colours[0], "L") for skin in skins]) > _PALE else _PAPER
-
-
-def placed(points: Floats, pose: Floats) -> Floats:
-    return np.asarray(points @ pose[:, :3].T + pose[:, 3])
 
 
 def lit(skin: Skin, chosen: NDArray[np.bool_], turn: Floats) -> Floats:
@@ -88,7 +85,7 @@ def facing(corners: Floats) -> NDArray[np.bool_]:
 
 def draw_die(canvas: Image.Image, skin: Skin, pose: Floats, camera: Camera) -> None:
     """Paint the die over the canvas. `pose` (3, 4) stands it on the table."""
-    points = camera.project(placed(skin.mesh.vertices, pose))
+    points = camera.project(skin.mesh.transformed(pose).vertices)
     low = np.floor(points[:, :2].min(axis=0)).astype(int)
     width, height = np.ceil(points[:, :2].max(axis=0)).astype(int) - low + 1
     points[:, :2] -= low
@@ -103,8 +100,8 @@ def draw_die(canvas: Image.Image, skin: Skin, pose: Floats, camera: Camera) -> N
 
 def draw_shadow(canvas: Image.Image, skin: Skin, pose: Floats, camera: Camera) -> None:
     """The mean of the convex blank's hard shadows from many points of a wide lamp."""
-    vertices = skin.solid.blank.mesh.vertices
-    points = placed(vertices[:: len(vertices) // 400 + 1], pose)
+    vertices = skin.solid.blank.mesh.transformed(pose).vertices
+    points = vertices[:: len(vertices) // _SHADOW_POINTS + 1]
     turns = np.arange(_SHADOW_RAYS)
     spread = 0.5 * np.sqrt((turns + 0.5) / _SHADOW_RAYS) * np.exp(2.39996j * turns)  # a sunflower's spiral
     outlines = []
