@@ -79,7 +79,8 @@ class Validator:
             elif value is None and key == "colour":
                 self._complain((*path, key), "colour is empty.", 'A # starts a comment: write "#008080".')
             elif isinstance(value, str) and (key == "svg" or (key == "font" and is_font_file(value))):
-                plain[key] = str(self.folder / _home(value.replace("\\", "/")))
+                folder = self.folder if tree.lines[key] else Path.cwd()  # line 0 is the command line
+                plain[key] = str(folder / _home(value.replace("\\", "/")))
             elif not _is_null(key, value):
                 plain[key] = self._plain(value, keys_of(model)[key], (*path, key))
             previous = value

@@ -58,7 +58,7 @@ def _make(die: Die, options: Options) -> Made:
     tuned = tune(die, weigh=weigh)
     solid = make_solid(tuned.die)
     pieces = pieces_of(solid)
-    warnings = list(tuned.warnings)
+    warnings = [f"{die.where()}: {warning}" for warning in tuned.warnings]
     if options.printer or die.master.fins or any(mark.relief.raised for mark in solid.marks):
         warnings += map(str, printability(solid, options.printer))
     return Made(

@@ -92,6 +92,12 @@ def test_paths_are_relative_to_the_layout_and_stay_right_when_it_is_saved_elsewh
     assert moved.marks.font.endswith(("deep/../my.ttf", "deep\\..\\my.ttf"))
 
 
+def test_a_path_given_with_set_is_relative_to_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    die = load("standard", ["marks.font=my.ttf", "faces=[1..5, {svg: logo.svg}]"]).dice[0]
+    assert (die.marks.font, die.faces[5].svg) == (str(tmp_path / "my.ttf"), tmp_path / "logo.svg")
+
+
 @pytest.mark.parametrize("name", shipped())
 def test_a_shipped_layout_has_credit_and_claims_and_survives_saving(name, tmp_path):
     design = load(name)

@@ -1,0 +1,59 @@
+"""The manual's examples, run as a reader would run them, a page at a time."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import dicecad
+from dicecad.cli.app import COMMANDS
+from dicecad.layout.design import Design
+from dicecad.layout.merge import keys_of
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(yaml|console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(text_of(page))], ids=lambda page: page.name
+)
+def test_the_examples_on_a_page_work(page, cli, tmp_path):
+    for language, body in BLOCK.findall(text_of(page)):
+        if language == "yaml":
+            named = re.match(r"# (\S+\.yaml)", body)
+            path = tmp_path / (named[1] if named else "example.yaml")
+            path.write_text(body, encoding="utf-8")
+            assert dicecad.load(path).dice
+        elif language == "python":
+            subprocess.run([sys.executable, "-c", body], cwd=tmp_path, check=True)
+        else:
+            commands = re.findall(r"^\$ dicecad (.*)", body, re.MULTILINE)
+            assert commands
+            for command in commands:
+                cli(*shlex.split(command, comments=True))
+
+
+def test_every_link_leads_to_a_file_and_the_readme_to_every_page():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", text_of(page)):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+    assert all(f"docs/{page.name}" in text_of(PAGES[0]) for page in PAGES[1:])
+
+
+def test_every_key_command_and_public_name_is_in_the_manual():
+    def keys(model):
+        for key, section in keys_of(model).items():
+            yield from (key, *(keys(section) if section else ()))
+
+    manual = " ".join(map(text_of, PAGES))
+    assert all(getattr(dicecad, name) for name in dicecad.__all__)
+    names = [*keys(Design), *COMMANDS, *dicecad.__all__]
+    assert [name for name in names if not re.search(rf"`(\w+\.)?{name}\b", manual)] == []
