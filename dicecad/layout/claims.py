@@ -75,7 +75,7 @@ class Claims(Section):
     """What the set promises. `odds` proves each claim, and a false one stops a build."""
 
     sums_like: Annotated[Annotated[str, AfterValidator(_notation)] | None, BeforeValidator(_unless_off)] = (
-        Field(None, description="Dice whose sums the set matches, such as 2d6, d4+d8 or 2d6-1.")
+        Field(default=None, description="Dice whose sums the set matches, such as 2d6, d4+d8 or 2d6-1.")
     )
     go_first: Annotated[FairnessKind | None, BeforeValidator(_fairness)] = Field(
         default=None, description="How fairly the whole set decides the order of play, with no ties."
