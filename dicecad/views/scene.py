@@ -72,7 +72,8 @@ class Scene:
         self._shown: dict[str, _Die] = {}
         self._numbers = count()
         self._opacity: float | None = None
-        self._backdrop, self._span = "", 0.0
+        self._span = 0.0
+        self._style = server.gui.add_html("")
         scene = server.scene
         # Plain lamps and no shadows keep it quick where the browser has no graphics card.
         scene.configure_environment_map(None)
@@ -97,9 +98,9 @@ class Scene:
                 die.meshes["body"].opacity = self._opacity
             die.frame.wxyz = SO3.from_matrix(pose[:, :3]).wxyz
             die.frame.position = pose[:, 3] * _UNITS_PER_MM
-        if (colour := backdrop(model.skin for model in models.values())) != self._backdrop:
-            self._backdrop = colour
-            self._server.scene.set_background_image(np.full((2, 2, 3), getrgb(colour), np.uint8), "png")
+        # A background image would be shaded anew in every frame, which is slow without a graphics card.
+        colour = backdrop(model.skin for model in models.values())
+        self._style.content = f"<style>canvas[data-engine] {{ background: {colour} }}</style>"
 
     def see_inside(self, wanted: bool) -> None:
         self._opacity = _GLASSY if wanted else None
