@@ -34,7 +34,9 @@ def tip_down(blank: Blank) -> Stance:
         along = rotation @ np.cross(blank.normals[0], blank.normals[2]) * 0.4 * blank.size_mm
         return Stance(rotation, np.zeros(2), np.array([along[:2], -along[:2]]))
     whole = Polyhedron(blank.normals, blank.distances)
-    corner = int(np.round(np.linalg.norm(whole.corners, axis=1), 5).argmax())
+    # Of the corners that stand out furthest, the one with the most edges to put fins under.
+    reach = np.linalg.norm(whole.corners, axis=1)
+    corner = int((whole.touching.sum(axis=0) * (reach > 0.9 * reach.max())).argmax())
     rotation = _pointing_down(unit(whole.fan(corner).sum(axis=0)))
     # Two corners are joined by an edge if two planes hold both.
     joined = whole.touching[whole.touching[:, corner]].sum(axis=0) == 2
