@@ -51,7 +51,7 @@ def print_of(path: Toolpath, material: Material | None = None) -> Print:
     volumes = path.fed * _mm3_per_unit(path, sides_mm2, notes)
     grams = volumes * _densities(path, material, notes) * CM3_PER_MM3
     widths = np.where(path.widths_mm > 0, path.widths_mm, volumes / np.maximum(sides_mm2, 1e-9))
-    hull = _hull(starts, ends, widths, path.outside, layers, (tops[0] - thicknesses[0], tops[-1]))
+    hull = _hull(starts, ends, widths, path.outside, layers, thicknesses)
 
     middles, spans = (starts + ends) / 2, ends - starts
     second = (middles.T * grams) @ middles + (spans.T * grams) @ spans / 12
@@ -142,19 +142,21 @@ def _islands(starts: Floats, ends: Floats) -> int:
 
 
 def _hull(
-    starts: Floats, ends: Floats, widths: Floats, outside: Ints, layers: Ints, span: tuple[float, float]
+    starts: Floats, ends: Floats, widths: Floats, outside: Ints, layers: Ints, thicknesses: Floats
 ) -> Mesh:
     """Through the outer edge of each layer at half its height, where the slicer cut the model."""
     order = np.argsort(layers, kind="stable")
     rings = []
-    for lines in np.split(order, np.flatnonzero(np.diff(layers[order])) + 1):
+    for layer, lines in enumerate(np.split(order, np.flatnonzero(np.diff(layers[order])) + 1)):
         wall = lines[outside[lines] > 0] if outside[lines].any() else lines
-        points = np.concatenate([starts[wall, :2], ends[wall, :2]])
         width = min(float(np.median(widths[wall])), 2.0)  # no nozzle draws a wider line
-        for ring in CrossSection.hull_points(points).offset(width / 2, JoinType.Miter).to_polygons():
-            rings.append(np.column_stack([ring, np.full(len(ring), starts[wall[0], 2])]))
+        wall = wall[widths[wall] >= 0.97 * width]  # a thinner line runs nearer to the same edge
+        path = CrossSection.hull_points(np.concatenate([starts[wall, :2], ends[wall, :2]]))
+        # A line's side is round, so the flat bottom and top of the print end short of its edge.
+        half = thicknesses[layer] / 2
+        for rise in [0.0] + [-half] * (layer == 0) + [half] * (layer == len(thicknesses) - 1):
+            for ring in path.offset(max(0, width / 2 - abs(rise)), JoinType.Miter).to_polygons():
+                rings.append(np.column_stack([ring, np.full(len(ring), starts[wall[0], 2] + rise)]))
     if not rings:
         raise InputError("its lines enclose nothing.", "Give the whole G-code of one die.")
-    caps = [ring * (1, 1, 0) + (0, 0, z) for ring, z in zip((rings[0], rings[-1]), span, strict=True)]
-    hull = Manifold.hull_points(np.concatenate(rings + caps))
-    return Mesh.of(hull.simplify(ROUGHNESS_MM).hull())
+    return Mesh.of(Manifold.hull_points(np.concatenate(rings)).simplify(ROUGHNESS_MM).hull())

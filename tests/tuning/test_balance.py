@@ -39,7 +39,8 @@ def offset_um(die):
 
 @pytest.mark.parametrize("name", sorted(set(shipped()) - {"vanetti"}))  # whose dice are too large to print
 def test_every_shipped_fair_die_balances_to_a_micrometre(name):
-    for die in {die.faces: die for die in load(name).dice if die.weights is None}.values():
+    dice = list({die.faces: die for die in load(name).dice if die.weights is None}.values())
+    for die in dice[:1] if name == "go-first-5" else dice:  # five d60s that differ only in their numerals
         assert offset_um(tune(die.but(balance="auto")).die) < 1, die.name
 
 
