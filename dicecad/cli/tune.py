@@ -55,7 +55,7 @@ def command(
             continue
         results.append(tuned)
         if not as_json:
-            notes = tuned.notes or ("Nothing to solve. Give it `balance` or `weights`, or add --balance.",)
+            notes = tuned.notes or ("Nothing to solve.",)
             print(f"{die.name}:", *notes, sep="\n  " if len(notes) > 1 else " ", flush=True)
         for warning in tuned.warnings:
             warn(f'die "{die.name}": {warning}')

@@ -110,7 +110,7 @@ def _closed(mesh: Mesh) -> tuple[Mesh, tuple[str, ...]]:
     import trimesh
 
     mended = trimesh.Trimesh(mesh.vertices, mesh.triangles, process=False)
-    trimesh.repair.fix_winding(mended)  # type: ignore[no-untyped-call]
+    trimesh.repair.fix_winding(mended)
     mesh = Mesh(mesh.vertices, np.array(mended.faces))
     if _edge_counts(mesh)[1].any():
         raise InputError("its triangles do not agree on which side is out.", "Repair it in a mesh editor.")
@@ -129,7 +129,7 @@ def _shells(mesh: Mesh) -> list[Mesh]:
     from trimesh.graph import connected_component_labels
 
     links = np.concatenate([mesh.triangles[:, :2], mesh.triangles[:, 1:]])
-    labels = connected_component_labels(links, len(mesh.vertices))[mesh.triangles[:, 0]]  # type: ignore[no-untyped-call]
+    labels = connected_component_labels(links, len(mesh.vertices))[mesh.triangles[:, 0]]
     order = np.argsort(labels, kind="stable")
     cuts = np.flatnonzero(np.diff(labels[order])) + 1
     if len(cuts) >= MAX_SHELLS:
