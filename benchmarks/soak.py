@@ -121,7 +121,7 @@ def trial(seed: int) -> tuple[int, str | None]:
             options = Options(formats=other, slicer=rng.choice(["prusa", "bambu"]))
             try:
                 made = make(load(folder / "soak.yaml").dice[0], options)
-                if isinstance(made, DiceError) and "failed its check" not in str(made):
+                if isinstance(made, DiceError) and "a fault in dicecad" not in str(made):
                     continue
                 fault = str(made) if isinstance(made, DiceError) else inspect(made.files, folder)
             except Exception:

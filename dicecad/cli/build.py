@@ -73,9 +73,9 @@ def command(
             "copies go on plates, so add --bed, such as --bed 220x220.", param_hint="--copies"
         )
     implied = ["master.fins=true"] * fins + [f"copies={copies}"] * bool(copies)
-    designs, errors = gather(layouts, implied + (settings or []))
-    if not designs and not as_json:
-        _fail(errors)  # at once, before the geometry is imported
+    gathered = gather(layouts, implied + (settings or []))
+    if not gathered.designs and not as_json:
+        _fail(gathered.errors)  # at once, before the geometry is imported
 
     from dicecad.pipeline.batch import build_files
     from dicecad.pipeline.one_die import Options
@@ -91,9 +91,9 @@ def command(
         printer=None if printer is None else printer.value,
         bed=None if bed is None else bed_in(bed),
     )
-    with _progress(sum(len(design.dice) for design in designs)) as advance:
-        batch = build_files(designs, output, options, jobs, advance)
-    errors += batch.errors
+    with _progress(sum(len(design.dice) for design in gathered.designs)) as advance:
+        batch = build_files(gathered, output, options, jobs, advance)
+    errors = batch.errors
     if as_json:
         problems = [problem._asdict() for error in errors for problem in error.problems]
         print_json(

@@ -32,7 +32,7 @@ def _colour(text: str) -> str:
     from PIL.ImageColor import getrgb
 
     try:
-        return "#{:02x}{:02x}{:02x}".format(*getrgb(text.replace(" ", "")))
+        return "#" + bytes(getrgb(text.replace(" ", ""))[:3]).hex()
     except ValueError:
         raise mistake(f'"{text}" is not a colour.', 'Use a name such as teal, or "#008080".') from None
 
@@ -58,14 +58,26 @@ class Origin:
 _Origin = Annotated[SkipJsonSchema[InstanceOf[Origin]], Field(exclude=True, repr=False)]
 
 
+_OTHER_NAMES = {
+    "tetrahedron": "d4",
+    "cube": "d6",
+    "octahedron": "d8",
+    "d%": "d00",
+    "dodecahedron": "d12",
+    "icosahedron": "d20",
+    "barrel": "crystal",
+    "shard": "shard-d4",
+    "skewed": "skewed-d6",
+}
+_ShapeName = Annotated[str, Keyword, AfterValidator(lambda name: _OTHER_NAMES.get(name, name))]
+
+
 class Shape(Section):
     """The blank. `dicecad list` shows the types and the parameters that each takes."""
 
     shorthand = "type"
 
-    type: Annotated[str, Keyword] | None = Field(
-        default=None, description="Default: from the number of faces."
-    )
+    type: _ShapeName | None = Field(default=None, description="Default: from the number of faces.")
     sides: Annotated[int, Field(ge=2, le=MAX_FACES)] | None = None
     lengths: Annotated[tuple[Size, Size, Size], Listed] | None = Field(
         default=None, description="A cuboid's x, y, z."
@@ -82,7 +94,7 @@ class Shape(Section):
     def count(self) -> int | None:
         """How many labels the name or `sides` implies."""
         named = re.search(r"(?:^|-)d([1-9]\d{0,4})$", self.type or "")
-        usual = {"coin": 2, "cube": 6, "cuboid": 6, "d00": 10}
+        usual = {"coin": 2, "cuboid": 6, "d00": 10}
         return self.sides or (int(named[1]) if named else usual.get(self.type or ""))
 
 
@@ -185,6 +197,11 @@ class Die(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        if not self.faces and self.shape.type:
+            raise mistake(
+                f'it has no faces, and "{self.shape.type}" is not a shape with a fixed number of them.',
+                "Check the name with `dicecad list`, or add `faces`.",
+            )
         if not self.faces:
             raise mistake("it has no faces.", "Add `faces: 1..6`, or a shape with a count such as d20.")
         sides = [face.side for face in self.faces if face.side]
@@ -220,14 +237,23 @@ class Die(Section):
     def but(self, **changes: Any) -> Self:
         """A copy with these keys replaced, validated as a layout would be."""
         keys = {name: getattr(self, name) for name in self.model_fields_set}
+        if isinstance(changes.get("shape"), str) and self.shape.count:
+            usual = self.model_validate({"shape": self.shape}).faces
+            keys = {name: value for name, value in keys.items() if name != "faces" or value != usual}
         return self.model_validate(keys | changes)
 
 
 def _introduced(dice: tuple[Die, ...]) -> tuple[Die, ...]:
-    """Each die with the set's turnable labels, so that a 6 gets its bar when another die has a 9."""
+    """Each die with a name, and with the set's turnable labels, so that a 6 gets a bar if another has a 9."""
     texts = {face.label for die in dice for face in die.faces}
     labels = frozenset(text for text in texts if len(text) <= 4 and not text.strip("0125689"))
-    return tuple(die.model_copy(update={"set_labels": labels}) for die in dice)
+    names = [die.name if "name" in die.model_fields_set else f"die-{n}" for n, die in enumerate(dice, 1)]
+    if len(set(names)) < len(names):
+        raise mistake("two dice have the same name.", "Give each its own.")
+    return tuple(
+        die.model_copy(update={"name": name, "set_labels": labels})
+        for die, name in zip(dice, names, strict=True)
+    )
 
 
 class Design(Section):

@@ -84,7 +84,12 @@ def face_list(value: object) -> object:
         return listed
     faces: list[Any] = []
     for face in listed:
-        ranged = expand(face) if isinstance(face, str) and not getattr(face, "quoted", False) else None
+        bare = isinstance(face, str) and not getattr(face, "quoted", False)
+        if bare and face.lower().endswith(".svg"):
+            raise mistake(f"{face} would be engraved as words.", f"For the drawing, write {{svg: {face}}}.")
+        if isinstance(face, list):
+            raise mistake("a list stands where a label should.", 'Put a symbol such as - in quotes: "-".')
+        ranged = expand(face) if bare else None
         faces += ranged or ["" if face is None else face]
         if len(faces) > MAX_FACES:
             raise mistake(f"there are more than the limit of {MAX_FACES:,} faces.", "List fewer.")

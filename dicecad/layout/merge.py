@@ -28,6 +28,7 @@ def merged(under: Keys, over: Keys, model: type[Section] = Die) -> Keys:
     """`over` laid on `under`. Sections such as `edges` merge; any other value replaces."""
     result = Keys()
     result.line = over.line or under.line
+    result.repeats = under.repeats + over.repeats
     for source in (under, over):
         for key, value in source.items():
             section, line = keys_of(model).get(key), source.lines[key]
@@ -56,9 +57,7 @@ def override(top: Keys, dice: list[Keys], setting: str) -> tuple[Keys, list[Keys
         raise InputError("this is not of the form KEY=VALUE.", "Write, for example, --set size=20.", where)
     text = text.strip()
     value = (
-        _without_lines(parse(os.fsencode(text), where)[0])
-        if text[:1] in ("[", "{", '"', "'")
-        else text or None
+        _without_lines(parse(os.fsencode(text), where)) if text[:1] in ("[", "{", '"', "'") else text or None
     )
     path = [key_name(part) for part in typed.split(".")]
     if path[0] in keys_of(Design) and path[0] != "dice":
@@ -70,8 +69,10 @@ def override(top: Keys, dice: list[Keys], setting: str) -> tuple[Keys, list[Keys
     elif path[0] not in keys_of(Die):
         names = [key_name(str(die["name"])) for die in dice]
         path = path[1:] if path[0] == "dice" and len(path) > 1 else path
-        if len(path) > 1 and path[0] in names:
-            index = names.index(path[0])
+        # A die's name may itself hold dots.
+        named = [length for length in range(1, len(path)) if ".".join(path[:length]) in names]
+        if named:
+            index, path = names.index(".".join(path[: named[-1]])), path[named[-1] - 1 :]
         elif len(path) > 1 and path[0] in map(str, chosen):
             index = int(path[0])
         else:

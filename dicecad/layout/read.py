@@ -35,7 +35,7 @@ def load(source: str | Path, overrides: Sequence[str] = ()) -> Design:
 
     `overrides` are KEY=VALUE settings, as for `--set`. An `InputError` lists every problem found.
     """
-    reading = read(source, overrides)
+    reading = read(source, [overrides] if isinstance(overrides, str) else overrides)
     if reading.problems or reading.design is None:
         raise InputError.of(reading.problems)
     return reading.design
@@ -45,11 +45,11 @@ def read(source: str | Path, overrides: Sequence[str] = ()) -> Reading:
     """As `load`, but it never raises, so that one bad die need not cost the others."""
     try:
         path = find(source)
-        tree, problems = parse(read_bytes(path, MAX_BYTES, "layout"), str(path))
+        tree = parse(read_bytes(path, MAX_BYTES, "layout"), str(path))
         top, dice = _split(tree, path)
         for setting in overrides:
             top, dice = override(top, dice, setting)
-        return _validate(top, dice, path, problems)
+        return _validate(top, dice, path)
     except InputError as error:
         return Reading(error.problems)
 
@@ -98,7 +98,7 @@ def _split(tree: Any, path: Path) -> tuple[Keys, list[Keys]]:
     return tree, dice
 
 
-def _validate(top: Keys, trees: list[Keys], path: Path, problems: list[Problem]) -> Reading:
+def _validate(top: Keys, trees: list[Keys], path: Path) -> Reading:
     folder = path.parent.absolute()
     dice, of_dice, faces = [], [], 0
     for tree in trees:
@@ -114,8 +114,9 @@ def _validate(top: Keys, trees: list[Keys], path: Path, problems: list[Problem])
 
     validator = Validator(str(path), folder)
     # The set's own keys are checked even when no die is sound.
-    design = validator.validate(Design, top, dice=dice or [{"shape": "d6"}])
-    of_set = problems + validator.problems + _collisions(trees, path)
+    collisions = _collisions(trees, path)
+    design = validator.validate(Design, top, dice=dice if dice and not collisions else [{"shape": "d6"}])
+    of_set = validator.problems + collisions
     if not trees:
         of_set.append(Problem("the layout has no dice.", _EXAMPLE, f"{path}:{top.line}"))
     unprovable = bool(of_dice and top.get("claims"))

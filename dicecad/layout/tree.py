@@ -12,7 +12,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 from ruamel.yaml.reader import ReaderError
 
-from dicecad.errors import InputError, Problem
+from dicecad.errors import InputError
 
 MAX_DEPTH = 20  # the deepest real value, a pip's coordinate, lies at depth 7
 MAX_VALUES = 1_000_000  # with every alias written out
@@ -37,6 +37,9 @@ class Keys(dict[str, Any]):
     def __init__(self) -> None:
         super().__init__()
         self.lines: dict[str, int] = {}
+        self.repeats: list[
+            tuple[str, int, int]
+        ] = []  # each key typed again, with its first line and that one
 
     def put(self, key: str, value: Any, line: int) -> None:
         self[key] = value
@@ -49,8 +52,8 @@ def key_name(typed: str) -> str:
     return _OTHER_SPELLINGS.get(key, key)
 
 
-def parse(source: bytes, file: str) -> tuple[Any, list[Problem]]:
-    """The document's tree, and its repeated keys. Broken YAML raises."""
+def parse(source: bytes, file: str) -> Any:
+    """The document's tree. Broken YAML raises."""
     try:
         with warnings.catch_warnings(action="ignore"):  # reusing an anchor's name is legal
             documents = list(YAML(typ="safe", pure=True).compose_all(source))
@@ -68,8 +71,7 @@ def parse(source: bytes, file: str) -> tuple[Any, list[Problem]]:
     if len(documents) > 1:
         where = f"{file}:{documents[1].start_mark.line + 1}"
         raise InputError("a second document starts here.", "Keep one layout in each file.", where)
-    builder = _Builder(file)
-    return (builder.build(documents[0], 0) if documents else None), builder.problems
+    return _Builder(file).build(documents[0], 0) if documents else None
 
 
 def _too_deep(where: str) -> InputError:
@@ -103,7 +105,6 @@ def _syntax_error(error: MarkedYAMLError, source: bytes, file: str) -> InputErro
 class _Builder:
     def __init__(self, file: str) -> None:
         self.file = file
-        self.problems: list[Problem] = []
         self.sizes: dict[int, int] = {}
 
     def build(self, node: Node, depth: int) -> Any:
@@ -116,6 +117,9 @@ class _Builder:
         built: Text | Items | Keys
         if isinstance(node, ScalarNode):
             if node.value == "" and not node.style:
+                if node.anchor or node.end_mark.index > node.start_mark.index:  # ! and & are YAML's own
+                    where = f"{self.file}:{node.start_mark.line + 1}"
+                    raise InputError("a label starts with ! or &.", 'Put it in quotes, as in "!".', where)
                 return None
             built = Text(node.value)
             built.quoted = bool(node.style)
@@ -150,14 +154,14 @@ class _Builder:
             if key == "<<":
                 inherited += value if isinstance(value, list) else [value]
             elif key in keys:
-                what = f'the key "{key}" is repeated; it is also on line {keys.lines[key]}.'
-                self.problems.append(Problem(what, 'Keep one, or start a new die with "- ".', where))
+                keys.repeats.append((key, keys.lines[key], line))
             else:
                 keys.put(key, value, line)
         for parent in inherited:
             if not isinstance(parent, Keys):
                 where = f"{self.file}:{node.start_mark.line + 1}"
                 raise InputError("`<<` needs a mapping to merge.", "Write `<<: *anchor`.", where)
+            keys.repeats += parent.repeats
             for key in [key for key in parent if key not in keys]:
                 keys.put(key, parent[key], parent.lines[key])
         return keys

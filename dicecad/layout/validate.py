@@ -66,6 +66,10 @@ class Validator:
                 if getattr(item, "line", 0) not in (0, self.lines.get(path)):
                     self.lines[(*path, index)] = item.line
             return [self._plain(item, model, (*path, index)) for index, item in enumerate(tree)]
+        for key, first, again in getattr(tree, "repeats", ()):
+            self.lines[(*path, key, "again")] = again
+            what = f'the key "{key}" is repeated; it is also on line {first}.'
+            self._complain((*path, key, "again"), what, 'Keep one, or start a new die with "- ".')
         if not isinstance(tree, Keys) or model is None:
             return tree
         if model is Face and path[-1] == "faces":  # a cube's faces by name
@@ -76,7 +80,7 @@ class Validator:
             self.lines[(*path, key)] = tree.lines[key]
             if key not in keys_of(model):
                 self._complain((*path, key), *_unknown_key(key, value, previous, model))
-            elif value is None and key == "colour":
+            elif value is None and key == "colour" and tree.lines[key]:
                 self._complain((*path, key), "colour is empty.", 'A # starts a comment: write "#008080".')
             elif isinstance(value, str) and (key == "svg" or (key == "font" and is_font_file(value))):
                 folder = self.folder if tree.lines[key] else Path.cwd()  # line 0 is the command line
@@ -104,6 +108,8 @@ def _unknown_key(key: str, value: Any, previous: Any, model: type[Section]) -> t
         )
     if value is None and ":" in key:
         return f'"{key}" has no space after its colon.', f"Write {key.replace(':', ': ', 1)}."
+    if not key:
+        return "a ? or : stands alone.", 'Put a symbol in quotes, as in "?".'
     if key in SIDES:
         return f'"{key}" is not a key here.', "Indent it under `faces:`."
     homes = [home for home, section in keys_of(model).items() if section and key in keys_of(section)]

@@ -26,7 +26,10 @@ def mistake(what: str, remedy: str) -> PydanticCustomError:
 
 
 def decimal_comma(text: str) -> PydanticCustomError:
-    return mistake(f'"{text}" has a decimal comma.', f"Write {text.replace(',', '.')}, with a point.")
+    return mistake(
+        f'"{text}" has a decimal comma.',
+        f"Write {text.replace(',', '.')} with a point, or thousands without the comma.",
+    )
 
 
 def number_in(text: str) -> Fraction | None:
@@ -87,7 +90,18 @@ def items(value: object) -> object:
         parts = text.split(",")
     else:
         parts = [text] if _RANGE.fullmatch(text) else text.split()
-    return [part.strip() for part in parts if part.strip()]
+    parts = [part.strip() for part in (parts[:-1] if parts and not parts[-1].strip() else parts)]
+    if "" in parts:
+        raise mistake("the list has an empty item.", 'Remove the extra comma, or write "" for a blank face.')
+    return [_unquoted(part) for part in parts]
+
+
+def _unquoted(item: str) -> str:
+    if item[0] not in "\"'":
+        return item
+    if len(item) < 2 or item[-1] != item[0]:
+        raise mistake(f"the quote in {item} is not closed.", "Put the whole list in [ ], with commas.")
+    return item[1:-1]
 
 
 def expand(label: str) -> list[str] | None:
@@ -102,7 +116,8 @@ def expand(label: str) -> list[str] | None:
     if len(numbers) > MAX_FACES:
         raise mistake(f'"{label}" is more than the limit of {MAX_FACES:,} faces.', "Use a shorter range.")
     width = len(match[1]) if match[1].startswith("0") else 0
-    return [f"{number:0{width}d}" for number in numbers]
+    plus = "+" if "+" in label else ""
+    return [f"{plus * (number > 0)}{number:0{width}d}" for number in numbers]
 
 
 def is_font_file(font: str) -> bool:

@@ -43,12 +43,15 @@ def open_font(name: str | None, axes: tuple[tuple[str, float], ...] = ()) -> hb.
             f'the font "{face.get_name(_FULL_NAME)}" holds only bitmaps, with no outlines to cut.',
             "Use an outline font. Symbola and Noto Emoji have emoji.",
         )
-    known = {axis.tag.lower(): axis.tag for axis in face.axis_infos}
-    for tag, value in axes:
+    known = {axis.tag.lower(): axis for axis in face.axis_infos}
+    for tag, value in ((tag.lower(), value) for tag, value in axes):
         if tag not in known:
             remedy = suggest(tag, known) if known else "Remove font_axes, or use a variable font."
             raise InputError(f'the font "{face.get_name(_FULL_NAME)}" has no axis "{tag}".', remedy)
-        variations[known[tag]] = value
+        least, most = known[tag].min_value, known[tag].max_value
+        if not least <= value <= most:
+            raise InputError(f"the font's {tag} cannot be {value:g}.", f"Choose from {least:g} to {most:g}.")
+        variations[known[tag].tag] = value
     font = hb.Font(face)
     font.set_variations(variations)
     return font

@@ -5,26 +5,21 @@ file brings a drawing into that subset. Nothing here or there opens another file
 """
 
 import copy
-import re
-from typing import Any
+from typing import Any, NamedTuple
 
-import cssselect2
-import tinycss2
 from lxml import etree
 from picosvg.svg import SVG
 from picosvg.svg_types import SVGPath
 
 from dicecad.errors import InputError
+from dicecad.marks.svg_styles import FAINTEST, apply_style_sheets, grey_paint, pixels, plain_value
 
 MAX_ELEMENTS = 5000  # with every <use> written out
 
 _SVG, _HREF = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}href"
-_PIXELS = {"": 1, "px": 1, "pt": 4 / 3, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96, "em": 16}
-_ACROSS = ("x", "x1", "x2", "cx", "rx", "width")
-_DOWN = ("y", "y1", "y2", "cy", "ry", "height")
-_LENGTHS = (*_ACROSS, *_DOWN, "r", "stroke-width", "stroke-dashoffset")
 _KEPT = {"svg", "g", "defs", "use", "symbol", "clipPath", "path", "rect", "circle", "ellipse", "line"}
 _KEPT |= {"polygon", "polyline"}
+_TAKEN_AS = {"a": "g", "switch": "g", "mask": "clipPath"}
 _TO_PATHS = "Convert it to paths in your drawing program (in Inkscape, from the Path menu)."
 _CANNOT_CUT = {
     "text": "live text",
@@ -35,8 +30,14 @@ _CANNOT_CUT = {
 _WORKING_SIZE = 1000
 
 
-def flat_paths(source: bytes) -> list[SVGPath]:
-    """The visible paint of a drawing, from the back to the front."""
+class Page(NamedTuple):
+    paths: list[SVGPath]  # the visible paint, from the back to the front, each filled with a grey
+    frame: (
+        tuple[float, float, float, float] | None
+    )  # left, top, width, height: what lies outside is not shown
+
+
+def read_page(source: bytes) -> Page:
     parser = etree.XMLParser(
         resolve_entities="internal", no_network=True, load_dtd=False, remove_comments=True, remove_pis=True
     )
@@ -49,23 +50,33 @@ def flat_paths(source: bytes) -> list[SVGPath]:
     for element in root.iter(etree.Element):
         element.tag = element.tag if "}" in element.tag else _SVG + element.tag
     try:
-        _count(root, {element.get("id"): element for element in root.iter()}, {}, 0)
-        _apply_styles(root)
-        box = _view_box(root)
-        _prune(root, box, "visible")
-        _place_symbols(root)
-        top = etree.Element(
-            f"{_SVG}svg", viewBox=f"0 0 {_WORKING_SIZE} {_WORKING_SIZE}", nsmap={None: _SVG[1:-1]}
-        )
-        frame = ("viewBox", "width", "height", "x", "y", "id", "preserveAspectRatio", "version")
-        paint = {key: value for key, value in root.items() if key not in frame}
-        scaled = etree.SubElement(top, f"{_SVG}g", transform=f"scale({_WORKING_SIZE / max(box)})")
-        etree.SubElement(scaled, f"{_SVG}g", paint).extend(root)
-        return [shape.as_path() for shape in SVG(top).topicosvg(ndigits=5).shapes()]
+        return _flattened(root)
     except InputError:
         raise
     except Exception as error:  # picosvg and Skia raise many kinds, none of them documented
         raise InputError(f"the drawing cannot be read: {error}.", "Export it again as plain SVG.") from None
+
+
+def _flattened(root: Any) -> Page:
+    by_id = {element.get("id"): element for element in root.iter()}
+    _count(root, by_id, {}, 0)
+    apply_style_sheets(root)
+    left, top, width, height = _view_box(root)
+    framed = "viewBox" in root.attrib or all(root.get(key, "%")[-1:] != "%" for key in ("width", "height"))
+    for key in ("viewBox", "width", "height", "x", "y", "id", "preserveAspectRatio", "version", "transform"):
+        root.attrib.pop(key, None)
+    _prune(root, (width, height), by_id, "visible", "black")
+    _place_symbols(root, width, height)
+    scale = _WORKING_SIZE / max(width, height)
+    outer = etree.Element(
+        f"{_SVG}svg", viewBox=f"0 0 {_WORKING_SIZE} {_WORKING_SIZE}", nsmap={None: _SVG[1:-1]}
+    )
+    scaled = etree.SubElement(outer, f"{_SVG}g", transform=f"scale({scale})")
+    etree.SubElement(scaled, f"{_SVG}g", {"fill": "#000000", **root.attrib}).extend(root)
+    paths = [
+        shape.as_path() for shape in SVG(outer).topicosvg(ndigits=5).shapes() if shape.opacity >= FAINTEST
+    ]
+    return Page(paths, (left * scale, top * scale, width * scale, height * scale) if framed else None)
 
 
 def _name(element: Any) -> str:
@@ -92,69 +103,48 @@ def _count(element: Any, by_id: dict[str, Any], known: dict[Any, int], depth: in
     return known[element]
 
 
-def _apply_styles(root: Any) -> None:
-    """Turn style sheets and `style` attributes into plain attributes."""
-    matcher = cssselect2.Matcher()
-    for sheet in root.iter(f"{_SVG}style"):
-        for rule in tinycss2.parse_stylesheet(sheet.text or ""):
-            for selector in (
-                cssselect2.compile_selector_list(rule.prelude) if rule.type == "qualified-rule" else ()
-            ):
-                matcher.add_selector(selector, rule.content)
-    for wrapper in list(cssselect2.ElementWrapper.from_xml_root(root).iter_subtree()):
-        element = wrapper.etree_element
-        for block in [*(match[-1] for match in matcher.match(wrapper)), element.attrib.pop("style", "")]:
-            for item in tinycss2.parse_blocks_contents(block):
-                if item.type == "declaration" and re.fullmatch("[a-z][a-z-]*", item.lower_name):
-                    element.set(item.lower_name, tinycss2.serialize(item.value).strip())
-
-
-def _pixels(text: str, whole: float) -> float:
-    match = re.fullmatch(r"\s*([-+.\d]+(?:e[-+]?\d+)?)\s*([a-z%]*)\s*", text.lower())
-    if not match or (match[2] != "%" and match[2] not in _PIXELS):
-        raise ValueError(f'"{text[:30]}" is not a length')
-    return float(match[1]) * (whole / 100 if match[2] == "%" else _PIXELS[match[2]])
-
-
-def _view_box(root: Any) -> tuple[float, float]:
+def _view_box(root: Any) -> list[float]:
     if numbers := root.get("viewBox", "").replace(",", " ").split():
-        return float(numbers[2]), float(numbers[3])
-    width, height = (root.get(key, "auto").replace("auto", "100") for key in ("width", "height"))
-    return _pixels(width, 100), _pixels(height, 100)
+        return [float(number) for number in numbers]
+    return [0, 0, *(pixels(root.get(key, "auto").replace("auto", "100"), 100) for key in ("width", "height"))]
 
 
-def _prune(element: Any, box: tuple[float, float], visibility: str) -> None:
-    """Drop what is never seen, refuse what cannot be cut, and put lengths into user units."""
-    element.attrib.pop("filter", None)
-    element.attrib.pop("class", None)
-    for key, value in element.items():
-        if key in ("mask", "marker-start", "marker-mid", "marker-end") and value != "none":
-            raise InputError(f"the drawing uses a {key.split('-')[0]}, which cannot be cut.", _TO_PATHS)
-        if value in ("inherit", "auto") or key == "mask":
+def _prune(
+    element: Any, page: tuple[float, float], by_id: dict[str, Any], visibility: str, current: str
+) -> None:
+    """Drop what is never seen, refuse what cannot be cut, and make the attributes of the rest plain."""
+    current = element.attrib.pop("color", "inherit").replace("inherit", current)
+    for key, typed in element.items():
+        value = plain_value(key, typed, page)
+        if value is None:
             del element.attrib[key]
-        elif (key in _LENGTHS and element.getparent() is not None) or key == "stroke-width":
-            whole = (
-                box[0] if key in _ACROSS else box[1] if key in _DOWN else (sum(n * n for n in box) / 2) ** 0.5
-            )
-            element.set(key, str(_pixels(value, whole)))
-        elif key in ("fill", "stroke") and value.startswith("url("):
-            element.set(key, "black")  # a gradient or a pattern is paint like any other
-        elif key in ("fill", "stroke") and value.lower() in ("none", "transparent"):
-            element.set(key, "none")
+        elif key.startswith("marker") or (key, value) == ("clipPathUnits", "objectBoundingBox"):
+            raise InputError(f"the drawing uses `{key}`, which cannot be cut.", _TO_PATHS)
+        elif key == "mask":
+            mask = by_id.get(value[5:-1])
+            if mask is None or len(mask) != 1 or element.get("clip-path"):
+                raise InputError("the drawing uses a mask, which cannot be cut.", _TO_PATHS)
+            del element.attrib[key]
+            element.set("clip-path", value)  # a mask of one shape only crops
+        else:
+            element.set(key, grey_paint(value, current, by_id) if key in ("fill", "stroke") else value)
     for child in list(element):
         name, seen = _name(child), child.get("visibility", visibility)
-        hidden = child.get("display") == "none" or (seen != "visible" and name != "g")
-        if name in _CANNOT_CUT and not hidden and (name == "image" or "".join(child.itertext()).strip()):
+        faint = pixels(plain_value("opacity", child.get("opacity", "1"), page) or "1", 1) < FAINTEST
+        hidden = child.get("display") == "none" or faint or (seen in ("hidden", "collapse") and name != "g")
+        drawn = (
+            not hidden and _name(element) != "defs" and (name == "image" or "".join(child.itertext()).strip())
+        )
+        if name in _CANNOT_CUT and drawn:
             raise InputError(f"the drawing holds {_CANNOT_CUT[name]}, which cannot be cut.", _TO_PATHS)
-        if name in ("a", "switch"):
-            child.tag = f"{_SVG}g"
+        child.tag = _SVG + _TAKEN_AS[name] if name in _TAKEN_AS else child.tag
         if hidden or _name(child) not in _KEPT:
             element.remove(child)
         else:
-            _prune(child, box, seen)
+            _prune(child, page, by_id, seen, current)
 
 
-def _place_symbols(root: Any) -> None:
+def _place_symbols(root: Any, width: float, height: float) -> None:
     """Write out each use of a <symbol> as the nested <svg> that it stands for."""
     symbols = {f"#{symbol.get('id')}": symbol for symbol in root.iter(f"{_SVG}symbol")}
     while uses := [use for use in root.iter(f"{_SVG}use") if use.get(_HREF) in symbols]:
@@ -162,7 +152,6 @@ def _place_symbols(root: Any) -> None:
             symbol = copy.deepcopy(symbols[use.attrib.pop(_HREF)])
             etree.strip_attributes(symbol, "id")
             place = {key: use.attrib.pop(key) for key in ("x", "y", "width", "height") if key in use.attrib}
-            width, height = _view_box(root)
             symbol.attrib.update({"width": str(width), "height": str(height), "overflow": "visible", **place})
             use.tag, symbol.tag = f"{_SVG}g", f"{_SVG}svg"
             use.append(symbol)

@@ -89,7 +89,7 @@ def _lay_out(job: Job, neighbours: set[str]) -> _Label:
     cue = []
     if marks.underline != "none" and misread(text, upside_down(font), neighbours):
         if marks.underline == "bar":
-            left, right, top = low[0] + 0.04 * height, high[0] - 0.04 * height, low[1] - 0.11 * height
+            left, right, top = low[0] + 0.04 * height, high[0] - 0.04 * height, low[1] - 0.13 * height
             cue = [
                 np.array(
                     [(left, top - 0.15 * height), (right, top - 0.15 * height), (right, top), (left, top)]
@@ -106,7 +106,9 @@ def _fitted(label: _Label, drop: float) -> float:
     job = label.job
     tallest = _TALLEST * 2 * float(job.distances.min()) / label.height
     tallest *= _SYMBOL_SCALE if label.group[0] == "symbol" else 1
-    return min(_FILL * job.fit(label.points, job.die.marks.thicken / 2, drop), tallest)
+    return min(
+        _FILL * job.fit(label.points, job.die.marks.thicken / 2, drop) / min(job.face.scale, 1), tallest
+    )
 
 
 def _size_and_drop(labels: list[_Label]) -> tuple[float, float]:
@@ -122,8 +124,8 @@ def _size_and_drop(labels: list[_Label]) -> tuple[float, float]:
     if (tall := em_mm * worst.height) < MIN_HEIGHT_MM:
         enough = math.ceil(worst.job.size_mm * MIN_HEIGHT_MM / max(tall, 0.05))
         raise worst.job.refusal(
-            f'"{worst.job.face.label}" would be {max(tall, 0):.1f} mm tall, too small to print.',
-            f"Shorten the label, or raise size to {enough}.",
+            f'"{worst.job.face.label}" would be {max(math.floor(10 * tall), 0) / 10} mm tall, too small to print.',
+            f"Shorten the label, lower marks.depth, or raise size to {enough}.",
         )
     return em_mm, drop
 

@@ -1,7 +1,7 @@
 """Building designs into a folder of files."""
 
 import os
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,6 +12,7 @@ from dicecad.errors import CheckError, DiceError, InputError
 from dicecad.files import file_stem, write_all
 from dicecad.layout.design import Design, Die
 from dicecad.physics.mass import Mass
+from dicecad.pipeline.gather import Gathered
 from dicecad.pipeline.one_die import Made, Options, make
 from dicecad.printing.formats import encode_placed
 from dicecad.printing.pieces import Piece
@@ -56,13 +57,14 @@ class Batch:
 
 
 def build_files(
-    designs: Sequence[Design],
+    gathered: Gathered,
     folder: Path,
     options: Options,
     jobs: int | None = None,
     on_die: Callable[[], None] = lambda: None,
 ) -> Batch:
     """Write `folder/<set>/<die>.stl` and so on. A die that fails is reported, and the others go on."""
+    designs = gathered.designs
     tasks = [(design, die) for design in designs for die in design.dice]
     outcomes: dict[int, Built | DiceError] = {}
     pieces: dict[int, list[Piece]] = {}
@@ -73,14 +75,17 @@ def build_files(
             if isinstance(made, Made):
                 pieces[index] = [*made.pieces] * die.copies
             on_die()
-    batch, first = Batch(), 0
+    batch, first = Batch(errors=list(gathered.errors)), 0
     for design in designs:
         indices = range(first, first := first + len(design.dice))
         results_of_set = [outcomes[index] for index in indices]
         batch.dice += [one for one in results_of_set if isinstance(one, Built)]
         failures = [one for one in results_of_set if isinstance(one, DiceError)]
         batch.errors += failures
-        if options.bed and not failures:
+        if options.bed and (failures or design.name in gathered.incomplete):
+            what = "no plates were written, because a die is missing."
+            batch.errors.append(CheckError(what, "Mend it and build again.", design.origin.file))
+        elif options.bed:
             try:
                 on_bed = [piece for index in indices for piece in pieces[index]]
                 batch.plates += _write_plates(design, on_bed, options.bed, options, folder)

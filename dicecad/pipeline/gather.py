@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from dicecad.errors import DiceError, InputError
 from dicecad.layout.design import Design, Die
@@ -9,8 +10,14 @@ from dicecad.layout.read import read, same_file_key
 from dicecad.layout.shipped import in_folder
 
 
-def gather(sources: Sequence[str | Path], overrides: Sequence[str]) -> tuple[list[Design], list[DiceError]]:
-    """The designs whose claims hold, less any bad dice, and everything that is wrong with the rest."""
+class Gathered(NamedTuple):
+    designs: list[Design]  # whose claims hold, less any bad dice
+    errors: list[DiceError]
+    incomplete: set[str]  # the names of the designs that lost a die
+
+
+def gather(sources: Sequence[str | Path], overrides: Sequence[str]) -> Gathered:
+    incomplete = set()
     designs: dict[str, Design] = {}
     errors: list[DiceError] = []
     for source in dict.fromkeys(file for given in sources for file in in_folder(given)):
@@ -21,6 +28,8 @@ def gather(sources: Sequence[str | Path], overrides: Sequence[str]) -> tuple[lis
             errors += filter(None, map(_geometry_error, reading.dice))
             continue
         design = reading.design
+        if reading.problems:
+            incomplete.add(design.name)
         try:
             _prove(design)
         except DiceError as error:
@@ -30,7 +39,7 @@ def gather(sources: Sequence[str | Path], overrides: Sequence[str]) -> tuple[lis
         if other != design:
             what = f'the set "{design.name}" would share its folder with that of {other.origin.file}.'
             errors.append(InputError(what, "Give one of them another `name`.", design.origin.where("name")))
-    return list(designs.values()), errors
+    return Gathered(list(designs.values()), errors, incomplete)
 
 
 def _prove(design: Design) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from dicecad.errors import DiceError
+from dicecad.errors import CheckError, DiceError
 from dicecad.layout.design import Die
 from dicecad.physics.mass import Mass, mass_of
 from dicecad.printing.formats import Format, encode_pieces
@@ -45,6 +45,9 @@ def make(die: Die, options: Options) -> Made | DiceError:
         return _make(die, options)
     except DiceError as error:
         return error.at(die.where())
+    except Exception as error:
+        what = f"building it failed unexpectedly: {type(error).__name__}: {error}."
+        return CheckError(what, "Please report the layout as a fault in dicecad.", die.where())
 
 
 def _make(die: Die, options: Options) -> Made:

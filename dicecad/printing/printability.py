@@ -72,23 +72,32 @@ def _too_fine(solid: Solid, printer: Printer) -> Iterator[Problem]:
         ("islands", _islands_stand, limits.wall_mm),
         ("walls", _walls_stand, limits.wall_mm),
     )
+    faults, growth, shortfall = [], 1.0, 0.0
     for kind, passes, needed in tests:
-        failing = [mark for mark, ink in inks.items() if not passes(ink, needed)]
-        if not failing:
-            continue
-        finest = needed
-        for mark in failing:
-            while finest > 0.02 and not passes(inks[mark], finest):
-                finest *= 0.95
-        size = math.ceil(solid.blank.size_mm * needed / finest)
-        marks = solid.die.marks
-        remedy = f"Raise size to {size}"
-        if marks.radius or marks.spacing or marks.height or marks.thicken:
-            remedy += ", with the sizes under `marks` in proportion"
-        elif kind == "grooves" and failing[0].relief.style != "pips":
-            remedy += f", or set marks.thicken to {needed - finest + 0.05:.2f}"
-        what = f"{_faces(solid, failing)}: {kind} as fine as {finest:.2f} mm; {printer} needs {needed} mm."
-        yield Problem(what, f"{remedy}.")
+        if failing := [mark for mark, ink in inks.items() if not passes(ink, needed)]:
+            finest = needed
+            for mark in failing:
+                while finest > 0.02 and not passes(inks[mark], finest):
+                    finest *= 0.95
+            faults.append(
+                f"{_faces(solid, failing)}: {kind} as fine as {finest:.2f} mm; {printer} needs {needed} mm."
+            )
+            growth = max(growth, needed / finest)
+            shortfall = needed - finest + 0.05 if kind == "grooves" else 0
+    if not faults:
+        return
+    marks, remedy = solid.die.marks, f"Raise size to {math.ceil(solid.blank.size_mm * growth)}"
+    if marks.thicken and not shortfall:
+        remedy = f"Lower marks.thicken, or r{remedy[1:]}"
+    elif marks.radius or marks.spacing or marks.height or marks.thicken:
+        remedy += ", with the sizes under `marks` in proportion"
+    elif shortfall and all(
+        mark.relief.style != "pips" and passes(ink, needed + shortfall)
+        for mark, ink in inks.items()
+        for _, passes, needed in tests[1:]
+    ):
+        remedy += f", or set marks.thicken to {shortfall:.2f}"
+    yield Problem("\n".join(faults), f"{remedy}.")
 
 
 def _faces(solid: Solid, marks: Sequence[Mark]) -> str:

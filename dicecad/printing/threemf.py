@@ -8,7 +8,7 @@ import io
 import zipfile
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import Literal, NamedTuple
+from typing import Literal
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape, quoteattr
 
@@ -20,6 +20,7 @@ from dicecad.printing.pieces import Part, Piece
 Slicer = Literal["prusa", "bambu"]
 
 _CORE = "http://schemas.microsoft.com/3dmanufacturing/core/2015/02"
+_SLIC3R = "http://schemas.slic3r.org/3mf/2017/06"
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
 _MODEL = "3D/3dmodel.model"
 _SETTINGS = {"prusa": "Metadata/Slic3r_PE_model.config", "bambu": "Metadata/model_settings.config"}
@@ -34,34 +35,40 @@ _RELATIONSHIPS = f"""<Relationships xmlns="{_PACKAGE}/relationships">
 </Relationships>"""
 
 
-class _Object(NamedTuple):
-    id: int
-    resources: str
-    settings: str
-
-
 def threemf_bytes(title: str, placed: Sequence[tuple[Piece, Floats]], slicer: Slicer) -> bytes:
     """Pieces, each with where (3,) it stands. Copies of a piece share its mesh."""
     ids = count(1)
-    write = _for_prusa if slicer == "prusa" else _for_bambu
-    objects = {piece: write(piece, ids) for piece in dict.fromkeys(piece for piece, _ in placed)}
-    items = "".join(
-        f'<item objectid="{objects[piece].id}" transform="1 0 0 0 1 0 0 0 1 {x:.4f} {y:.4f} {z:.4f}"/>\n'
-        for piece, (x, y, z) in placed
+    resources, settings, items = [], [], []
+    meshes: dict[Piece, list[int]] = {}
+    for piece, (x, y, z) in placed:
+        if piece not in meshes:
+            meshes[piece], text = _meshes(piece, ids, slicer)
+            resources.append(text)
+            if slicer == "prusa":
+                settings.append(_prusa_settings(piece, meshes[piece][0]))
+        number = meshes[piece][0]
+        if slicer == "bambu":  # it forgets the extruders of a second instance, so each copy is an object
+            number = next(ids)
+            resources.append(_parent(piece, number, meshes[piece]))
+            settings.append(_bambu_settings(piece, number, meshes[piece]))
+        items.append(f'<item objectid="{number}" transform="1 0 0 0 1 0 0 0 1 {x:.4f} {y:.4f} {z:.4f}"/>\n')
+    model = "\n".join(
+        [
+            f'<model unit="millimeter" xml:lang="en-US" xmlns="{_CORE}" xmlns:slic3rpe="{_SLIC3R}">',
+            f'<metadata name="Title">{escape(title)}</metadata>',
+            '<metadata name="Application">dicecad</metadata>',
+            # Without this, PrusaSlicer splits the copies into objects that have lost their parts.
+            '<metadata name="slic3rpe:Version3mf">1</metadata>' * (slicer == "prusa"),
+            f"<resources>\n{''.join(resources)}</resources>",
+            f"<build>\n{''.join(items)}</build>",
+            "</model>",
+        ]
     )
-    model = (
-        f'<model unit="millimeter" xml:lang="en-US" xmlns="{_CORE}">\n'
-        f'<metadata name="Title">{escape(title)}</metadata>\n'
-        '<metadata name="Application">dicecad</metadata>\n'
-        f"<resources>\n{''.join(one.resources for one in objects.values())}</resources>\n"
-        f"<build>\n{items}</build>\n</model>"
-    )
-    settings = f"<config>\n{''.join(one.settings for one in objects.values())}</config>"
     files = {
         "[Content_Types].xml": _TYPES,
         "_rels/.rels": _RELATIONSHIPS,
         _MODEL: model,
-        _SETTINGS[slicer]: settings,
+        _SETTINGS[slicer]: f"<config>\n{''.join(settings)}</config>",
     }
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as package:
@@ -71,14 +78,24 @@ def threemf_bytes(title: str, placed: Sequence[tuple[Piece, Floats]], slicer: Sl
     return data.getvalue()
 
 
-def _colours(piece: Piece, number: int) -> str:
+def _meshes(piece: Piece, ids: Iterator[int], slicer: Slicer) -> tuple[list[int], str]:
+    """The piece's colours and mesh objects, with the objects' ids."""
+    colours = next(ids)
     bases = "".join(
         f'<base name="{part.name}" displaycolor="{part.colour.upper()}"/>' for part in piece.parts
     )
-    return f'<basematerials id="{number}">{bases}</basematerials>\n'
+    groups = (
+        [(piece.name, piece.parts)] if slicer == "prusa" else [(part.name, (part,)) for part in piece.parts]
+    )
+    numbers = [next(ids) for _ in groups]
+    objects = "".join(
+        _mesh_object(numbers[index], name, parts, colours, index)
+        for index, (name, parts) in enumerate(groups)
+    )
+    return numbers, f'<basematerials id="{colours}">{bases}</basematerials>\n{objects}'
 
 
-def _mesh_object(number: int, name: str, parts: Sequence[Part], colours: int, first_colour: int = 0) -> str:
+def _mesh_object(number: int, name: str, parts: Sequence[Part], colours: int, first_colour: int) -> str:
     mesh = Mesh.joined(part.mesh for part in parts)
     # Nine digits bring back the very float32 that an STL would hold.
     vertices = "".join(
@@ -107,38 +124,28 @@ def _metadata(kind: str = "", **values: object) -> str:
     )
 
 
-def _for_prusa(piece: Piece, ids: Iterator[int]) -> _Object:
-    colours, number = next(ids), next(ids)
+def _prusa_settings(piece: Piece, number: int) -> str:
     volumes, first = "", 0
     for extruder, part in enumerate(piece.parts, 1):
         last = first + len(part.mesh.triangles) - 1
         keys = _metadata("volume", name=part.name, volume_type="ModelPart", extruder=extruder)
         volumes += f'<volume firstid="{first}" lastid="{last}">\n{keys}</volume>\n'
         first = last + 1
-    return _Object(
-        number,
-        _colours(piece, colours) + _mesh_object(number, piece.name, piece.parts, colours),
-        f'<object id="{number}">\n{_metadata("object", name=piece.name)}{volumes}</object>\n',
-    )
+    return f'<object id="{number}">\n{_metadata("object", name=piece.name)}{volumes}</object>\n'
 
 
-def _for_bambu(piece: Piece, ids: Iterator[int]) -> _Object:
-    colours = next(ids)
-    resources, components, parts = _colours(piece, colours), "", ""
-    for index, part in enumerate(piece.parts):
-        child = next(ids)
-        resources += _mesh_object(child, part.name, [part], colours, index)
-        components += f'<component objectid="{child}"/>'
-        keys = _metadata(name=part.name, extruder=index + 1)
-        parts += f'<part id="{child}" subtype="normal_part">\n{keys}</part>\n'
-    number = next(ids)
-    resources += f'<object id="{number}" type="model" name={quoteattr(piece.name)}>'
-    resources += f"<components>{components}</components></object>\n"
-    return _Object(
-        number,
-        resources,
-        f'<object id="{number}">\n{_metadata(name=piece.name, extruder=1)}{parts}</object>\n',
+def _parent(piece: Piece, number: int, children: list[int]) -> str:
+    components = "".join(f'<component objectid="{child}"/>' for child in children)
+    opening = f'<object id="{number}" type="model" name={quoteattr(piece.name)}>'
+    return f"{opening}<components>{components}</components></object>\n"
+
+
+def _bambu_settings(piece: Piece, number: int, children: list[int]) -> str:
+    parts = "".join(
+        f'<part id="{child}" subtype="normal_part">\n{_metadata(name=part.name, extruder=extruder)}</part>\n'
+        for extruder, (child, part) in enumerate(zip(children, piece.parts, strict=True), 1)
     )
+    return f'<object id="{number}">\n{_metadata(name=piece.name, extruder=1)}{parts}</object>\n'
 
 
 def threemf_corners(data: bytes) -> Floats:

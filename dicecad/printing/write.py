@@ -20,6 +20,10 @@ def write(
     form = next((form for form in FORMATS if path.suffix.lower() == f".{form}"), None)
     if form is None:
         raise InputError("the suffix names no format.", "End the name in .stl, .3mf or .glb.", str(path))
+    if slicer not in ("prusa", "bambu"):
+        raise InputError(
+            f'there is no flavour "{slicer}".', "Use prusa, or bambu, which also suits OrcaSlicer."
+        )
     files = encode(solid, "ascii-stl" if ascii and form == "stl" else form, slicer)
     names = (path.stem + ending.rpartition(".")[0] + path.suffix for ending in files)
     return write_all({path.with_name(name): data for name, data in zip(names, files.values(), strict=True)})

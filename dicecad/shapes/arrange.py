@@ -150,9 +150,11 @@ def arrange(die: Die, shape: Polyhedron, places: int, is_box: bool) -> list[int]
     sides = [face.side for face in die.faces]
     if sides[0]:
         return [sides.index(side) for side in SIDES]
-    numbers = [face.number for face in die.faces]
-    # With words or symbols among the faces, the list's own order stands in for their values.
+    numbers = [face.number if face.label else face.number or 0 for face in die.faces]
     values = [float(number) for number in numbers if number is not None]
     if len(values) < len(numbers):
-        values = [float(index) for index in range(len(numbers))]
+        # Words and symbols keep their places in the list's order, and the numbers are sorted round them.
+        slots = [index for index, number in enumerate(numbers) if number is not None]
+        ranks = dict(zip(sorted(slots, key=lambda index: numbers[index] or 0), slots, strict=True))
+        values = [float(ranks.get(index, index)) for index in range(len(numbers))]
     return ARRANGEMENTS[die.arrangement](Seating(shape, places, values, is_box, die.weights is not None))

@@ -92,8 +92,6 @@ SHAPES = {
     "ball": Kind("evenly spread facets, for any count", solids.ball, _EVEN, _ball_size, fair=False),
 }
 
-_OTHER_NAMES = {"cube": "d6", "barrel": "crystal", "shard": "shard-d4", "skewed": "skewed-d6", "d%": "d00"}
-
 
 def _fair_shape(count: int) -> tuple[str, int]:
     """The fair shape with the fewest faces that shows `count` labels equally often."""
@@ -105,9 +103,9 @@ def _fair_shape(count: int) -> tuple[str, int]:
 def choose(die: Die) -> tuple[str, int]:
     """The die's row in `SHAPES`, and how many faces it has."""
     labels, shape, where = len(die.faces), die.shape, die.where("shape")
-    name = _OTHER_NAMES.get(shape.type or "", shape.type)
+    name = shape.type
     if name is not None and name not in SHAPES and not (re.fullmatch(r"d\d+", name) and shape.count):
-        raise InputError(f'there is no shape "{name}".', suggest(name, [*SHAPES, *_OTHER_NAMES]), where)
+        raise InputError(f'there is no shape "{name}".', suggest(name, SHAPES), where)
     if name is None and shape.lengths:
         name = "cuboid"
     wanted = shape.count or labels
@@ -119,7 +117,10 @@ def choose(die: Die) -> tuple[str, int]:
         )
     if name is None or name not in SHAPES:
         if wanted < 2:
-            raise InputError("a die needs at least two faces.", "List them, as in 1..6.", die.where("faces"))
+            what = f'it has only one face, "{die.faces[0].label}".'
+            raise InputError(
+                what, "Part the faces with commas, or write a range such as 1..6.", die.where("faces")
+            )
         name, faces = _fair_shape(wanted)
     elif isinstance(counts := SHAPES[name].faces, int):
         faces = counts

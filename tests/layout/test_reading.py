@@ -124,3 +124,22 @@ def test_the_schema_takes_every_shipped_layout_and_refuses_a_misspelt_key():
         validator.validate(YAML(typ="safe").load(text))
     assert not validator.is_valid({"dice": [{"faces": [1, 2], "sise": 16}]})
     assert not validator.is_valid({"dice": [{"faces": [1, 2], "size": -16}]})
+
+
+def test_a_one_line_list_honours_quotes_and_a_range_its_signs(layout):
+    assert labels(load(layout('dice:\n- faces: -1..+1, "", "★"')).dice[0]) == ["-1", "0", "+1", "", "★"]
+
+
+def test_set_reaches_a_name_with_a_dot_and_removes_a_key_that_it_leaves_empty(layout):
+    die = load(
+        layout("dice: [{name: a.b, shape: Icosahedron, colour: red}]"), ["a.b.size=20", "colour="]
+    ).dice[0]
+    assert (die.size, die.colour, len(die.faces)) == (20, None, 20)
+
+
+def test_dice_made_in_code_are_named_apart_and_renumbered_for_a_new_shape(tmp_path):
+    design = Design(dice=[Die(shape="d6"), Die(shape="d6").but(shape="d12")])
+    assert [(die.name, len(die.faces)) for die in load(save(design, tmp_path / "x.yaml")).dice] == [
+        ("die-1", 6),
+        ("die-2", 12),
+    ]

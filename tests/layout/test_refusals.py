@@ -46,6 +46,14 @@ def refusal(path, *overrides):
         ("dice:\n  - size: 16", 2, "no faces"),
         ("dice:\n  - faces: [1, 2\n  - faces: [3]", 3, "not valid YAML"),
         ("", 1, "empty"),
+        ("dice:\n  - faces: a, b, , c", 2, "empty item"),
+        ("dice:\n  - faces: [Go, !Stop , a]", 2, "in quotes"),
+        ("dice:\n  - faces: [1, 2, ?]", 2, "in quotes"),
+        ("dice:\n  - faces:\n    - +\n    - -", 2, "in quotes"),
+        ("dice:\n  - faces: [1..5, storm.svg]", 2, "{svg: storm.svg}"),
+        ("dice:\n  - faces: {+x: 1, +x: 2}", 2, "repeated"),
+        ("dice:\n  - shape: d2O", 2, "Check the name"),
+        (DIE + "    colour: rgb(300,0,0)", 4, "not a colour"),
         ("```yaml\n" + DIE + "```", 1, "fence"),
         (DIE + "    size:\u00a016\n    edges: ball", 5, "line 4 has a no-break space"),
         (DIE + "---\n" + DIE, 5, "second document"),
@@ -96,7 +104,7 @@ def test_the_limit_on_faces_holds_from_both_sides(layout):
 
 
 def test_the_limit_on_nesting_holds_from_both_sides(layout):
-    assert tree.parse(b"[" * tree.MAX_DEPTH + b"1" + b"]" * tree.MAX_DEPTH, "")[0]
+    assert tree.parse(b"[" * tree.MAX_DEPTH + b"1" + b"]" * tree.MAX_DEPTH, "")
     for depth in (tree.MAX_DEPTH + 1, 100_000):
         assert "limit of 20" in str(refusal(layout("[" * depth + "1" + "]" * depth)))
     assert "itself" in str(refusal(layout("dice: &loop [*loop]")))

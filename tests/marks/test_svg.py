@@ -7,7 +7,7 @@ from workshop import as_written, centres_of, is_sound, seen_at, solid_of
 from dicecad import InputError
 
 NAMESPACES = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
-OPEN = f'<svg {NAMESPACES} viewBox="0 0 100 100">'
+OPEN = f'<svg {NAMESPACES} viewBox="-150 -150 300 300">'
 SQUARES = "M0 0H100V100H0Z M25 25H75V75H25Z"  # both clockwise
 
 
@@ -35,7 +35,7 @@ def coverage(ink):
         (f'<path d="{SQUARES}" fill-rule="evenodd"/>', 0.75),
         ('<path d="M0 0H100V100H0Z M25 25V75H75V25Z"/>', 0.75),
         (f'<g style="fill-rule:evenodd"><path d="{SQUARES}"/></g>', 0.75),
-        ('<circle cx="50%" cy="50%" r="1cm"/>', math.pi / 4),
+        ('<circle cx="5%" cy="5%" r="1cm"/>', math.pi / 4),
         ('<ellipse rx="40" ry="20" fill="url(#shine)"/>', math.pi / 4),
         ('<polygon points="0,0 100,0 50,80" fill="white"/>', 0.5),
         ('<rect width="40" height="40" transform="rotate(45)"/>', 0.5),
@@ -69,8 +69,48 @@ def test_a_drawing_covers_the_share_of_its_box_that_geometry_says(engrave, body,
     assert coverage(engrave(body)) == pytest.approx(share, abs=0.01)
 
 
+@pytest.mark.parametrize(
+    "backdrop",
+    [
+        'opacity="0.01"',
+        'fill-opacity="1%"',
+        'fill="rgba(0,0,0,0)"',
+        'fill="#00000000"',
+        'fill="#eee"',
+        'fill="gold"',
+        'style="fill:white;fill:color(display-p3 1 1 1)"',
+        'style="fill:white !important;fill:black"',
+        'fill="rgb(99.998%,99.998%,99.998%)"',
+        'fill="#ffffff icc-color(x, 1)"',
+        'color="#fff" fill="currentColor"',
+        'fill="url(#swatch)"',
+        'x="200"',
+    ],
+)
+def test_a_backdrop_that_is_light_unseen_or_off_the_page_is_not_cut(engrave, backdrop):
+    swatch = '<defs><linearGradient id="swatch"><stop stop-color="white"/></linearGradient><image/></defs>'
+    ink = engrave(f'{swatch}<rect width="99" height="99" {backdrop}/><circle cx="50" cy="50" r="20"/>')
+    assert coverage(ink) == pytest.approx(math.pi / 4, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<circle cx="-150" cy="-150" r="40"/>',
+        '<circle r="9" style="transform: rotate(360deg); stroke-width: initial; stroke-dasharray: 4px, 2px"/>',
+        '<mask id="m"><circle r="9" fill="white"/></mask><path d="M-20-20H20V20H-20Z" mask="url(\'#m\')"/>',
+    ],
+)
+def test_the_page_and_a_plain_mask_crop_and_css_units_are_read(engrave, body):
+    assert coverage(engrave(body)) == pytest.approx(math.pi / 4, abs=0.01)
+
+
+def test_a_light_colour_that_stands_alone_is_cut(engrave):
+    assert len(engrave('<circle r="9"/><circle cx="30" r="9" fill="yellow"/>').decompose()) == 2
+
+
 def test_an_icon_that_is_styled_from_its_root_and_saved_as_utf_16_is_read(engrave):
-    icon = '<svg width="1em" viewBox="0 0 24 24" fill="none" stroke="currentColor" stroke-width="4">'
+    icon = '<svg width="1em" viewBox="-12 -12 24 24" fill="none" stroke="currentColor" stroke-width="4">'
     icon += '<circle r="6"/></svg>'
     assert coverage(engrave(icon, whole=True, encoding="utf-16")) == pytest.approx(
         math.pi / 4 * 0.75, abs=0.01

@@ -209,3 +209,10 @@ def test_braille_digits_are_raised_dots_of_the_standard_size_above_a_ridge():
         assert 1.5 <= pieces[1].bounds()[2] - pieces[1].bounds()[0] <= 1.6
         assert ridge.bounds()[2] - ridge.bounds()[0] > 5
     assert 0.6 <= as_written(solid).extents[0] / 2 - 10 <= 0.9
+
+
+def test_shrinking_one_long_label_lets_the_others_grow():
+    crowded, spared = (
+        marks_by_label(Die(faces=[1, {"text": "1000", "scale": scale}]))["1"] for scale in (1, 0.5)
+    )
+    assert extent(spared)[1] == pytest.approx(2 * extent(crowded)[1], rel=0.01)

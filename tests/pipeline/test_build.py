@@ -59,12 +59,12 @@ def test_bad_dice_and_layouts_in_a_folder_are_all_told_and_do_not_cost_the_good(
     (tmp_path / "sets" / "broken.yaml").write_text("dice: [")
     (tmp_path / "sets" / "mixed.YML").write_text(
         QUICK + "dice:\n- {faces: 1..6, sise: 1}\n- {faces: 1..6, marks: {radius: 3, spacing: 4}}\n"
-        "- {faces: 1..5, shape: d6}\n- {faces: 1..6, name: good}"
+        "- {faces: 1..5, shape: d6}\n- {faces: 1..6, name: good}\n- {shape: d4, size: 20, size: 21}"
     )
-    done = cli("build", "sets", "--json", status=2)
+    done = cli("build", "sets", "--bed", 200, "--json", status=2)
     assert list(contents(tmp_path / "output")) == ["mixed/good.stl"]
     assert [die["name"] for die in json.loads(done.stdout)["dice"]] == ["good"]
-    for place in ("broken.yaml:1", "mixed.YML:3", "mixed.YML:4", "mixed.YML:5"):
+    for place in ("broken.yaml:1", "mixed.YML:3", "mixed.YML:4", "mixed.YML:5", "mixed.YML:7", "no plates"):
         assert place in done.stderr
 
 

@@ -9,7 +9,9 @@ from inspectors import admesh_repairs, trimesh_faults
 from workshop import solid_of
 
 from dicecad import InputError, write
-from dicecad.printing.formats import formats_in
+from dicecad.printing.formats import encode_placed, formats_in
+from dicecad.printing.pieces import pieces_of
+from dicecad.printing.plates import Bed, lay_out
 
 NAME = "<b>&\"é'"
 
@@ -113,3 +115,20 @@ def test_formats_are_read_in_any_case_and_an_unknown_one_is_refused():
     assert formats_in("3MF, .stl") == ("stl", "3mf")
     with pytest.raises(InputError, match='"3mf"'):
         formats_in("3fm")
+
+
+@pytest.mark.parametrize("flavour", ["prusa", "bambu"])
+def test_every_copy_on_a_plate_keeps_its_inlay(inlaid, flavour, slicer, tmp_path):
+    path = tmp_path / "plate.3mf"
+    (placed,) = lay_out(pieces_of(inlaid) * 3, Bed(200, 200))
+    path.write_bytes(encode_placed("plate", placed, "3mf", flavour)[".3mf"])
+    if flavour == "prusa":
+        slicer("--export-3mf", "--dont-arrange", "-o", path, path)
+    with zipfile.ZipFile(path) as package:
+        items = ElementTree.fromstring(package.read("3D/3dmodel.model")).findall(".//{*}item")
+        things = ElementTree.fromstring(
+            package.read(next(n for n in package.namelist() if "model" in n and "config" in n))
+        )
+    assert len(items) == 3
+    assert len(things) == (1 if flavour == "prusa" else 3)
+    assert all(thing.find("*/metadata[@key='extruder'][@value='2']") is not None for thing in things)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dicecad import Die
-from dicecad.shapes.make import make_blank
+from dicecad.shapes.make import make_blank, opposite_faces
 
 
 def faces_of(**keys):
@@ -66,3 +66,10 @@ def test_balancing_a_d12_evens_its_corners():
         corner_sums(faces_of(shape="d12", arrangement=way)) for way in ("balanced", "opposite")
     )
     assert np.std(balanced) < 0.7 * np.std(plain)
+
+
+@pytest.mark.parametrize(
+    ("faces", "pairs"), [([3, 1, "", 4, 2, 5], "5 14 23"), ([6, 1, 5, 2, 4, "x"], "1x 26 45")]
+)
+def test_a_blank_or_a_word_does_not_upset_the_order_of_the_numbers(faces, pairs):
+    assert {one.label + other.label for one, other in opposite_faces(Die(faces=faces))} == set(pairs.split())
