@@ -76,7 +76,7 @@ def print_figures() -> None:
 
     sparse = body_of(make_solid(Die(shape="d6", material={"infill": 0.15})))
     print("A d6 at 15 % infill")
-    for plain, count in ((False, 200_000), (True, 2_000_000)):
+    for plain, count in ((False, 100_000), (True, 2_000_000)):
         chances = Experiment(sparse, plain).run(count).chances
         print(f"  {count:,} throws, plain={plain}", chances.values, "±", 1.96 * chances.errors.max())
 

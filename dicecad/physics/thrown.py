@@ -26,6 +26,9 @@ _MOST_OFFSET = 0.15  # of the way from the middle of a face to its edge
 _MOST_STRETCH = 0.15  # of the rise that it takes to leave a rest
 _MOST_INERTIA = 0.15  # of the inertia
 _PARABOLA_ERROR = 0.015  # of the change in a chance, as a standard error; it widens the interval
+# A chance moves by about 0.2 times the unevenness of the inertia, but plain throws show that slope
+# wandering by a fifth, as the wobble of a nearly even top falls in and out of step with its bounces.
+_INERTIA_ERROR = 0.04
 _MINOR = 0.15  # of the likeliest rest's gentle chance: a rarer one, such as a bevel, sets no limit
 _FLAWLESS = 1e-6  # of those limits: rounding error
 
@@ -83,6 +86,10 @@ def _main(body: Body) -> Ints:
     return np.flatnonzero(body.gentle > _MINOR * body.gentle.max())
 
 
+def _unevenness(body: Body, even: Body) -> float:
+    return float(np.linalg.norm(np.linalg.solve(even.gyration_mm2, body.gyration_mm2) - np.eye(3), 2))
+
+
 def _flaw(body: Body, even: Body) -> float:
     """How large the flaw is, where 1 is the most that may be thrown."""
     height = even.rests.height_mm[_main(even)]
@@ -90,7 +97,7 @@ def _flaw(body: Body, even: Body) -> float:
     to_edge = np.sqrt(rise * (rise + 2 * height)).min()
     offset = np.linalg.norm(body.centre_mm - even.centre_mm) / to_edge
     stretch = np.linalg.norm(body.stretch - even.stretch, 2) * (height / rise).max()
-    inertia = np.linalg.norm(np.linalg.solve(even.gyration_mm2, body.gyration_mm2) - np.eye(3), 2)
+    inertia = _unevenness(body, even)
     return float(np.linalg.norm([offset / _MOST_OFFSET, stretch / _MOST_STRETCH, inertia / _MOST_INERTIA]))
 
 
@@ -118,16 +125,19 @@ class Experiment:
     body: Body
     plain: bool = False
 
+    @property
+    def _alone(self) -> tuple[_Leg, ...]:
+        return (_Leg(self.body, np.eye(len(self.body.rests))),)
+
     @cached_property
     def _legs(self) -> tuple[_Leg, ...]:
         """The symmetric body first, if it is used."""
-        alone = (_Leg(self.body, np.eye(len(self.body.rests))),)
         if self.plain or len(group := symmetries(self.body)) == 1:
-            return alone
+            return self._alone
         even = evened(self.body, group)
         flaw = _flaw(self.body, even)
         if flaw >= 1:
-            return alone
+            return self._alone
         parts = [(even, 1 - flaw**2)]
         if flaw > _FLAWLESS:
             for sign in (1, -1):  # Lagrange's weights, with k = 1 / flaw
@@ -135,7 +145,7 @@ class Experiment:
         legs = []
         for body, weight in parts:
             if body.hull.heights.min() <= 0 or (rests := _matching(self.body, body)) is None:
-                return alone
+                return self._alone
             pooled = rests @ pooling(even.rests.down, group) if body is even else rests
             legs.append(_Leg(body, weight * pooled))
         return tuple(legs)
@@ -157,7 +167,11 @@ class Experiment:
                 f"cannot make {throws:,} throws with the seed {seed}.",
                 f"Ask for up to {MAX_THROWS:,} throws, and a seed of 0 or more.",
             )
-        legs = self._legs if throws >= _PILOT_THROWS else (_Leg(self.body, np.eye(len(self.body.rests))),)
+        legs = self._legs
+        # With enough throws, counting them plainly errs less than the parabola does.
+        doubt = _INERTIA_ERROR * _unevenness(self.body, legs[0].body)
+        if throws < _PILOT_THROWS or doubt > self._alone[0].noise / np.sqrt(throws):
+            legs, doubt = self._alone, 0.0
         noise = np.array([leg.noise for leg in legs]) + 1e-15
         # The noise of the symmetric body often lies in rests with no label, so it must not take them all.
         noise[1:] = np.maximum(noise[1:], noise[0] / 4)
@@ -175,4 +189,6 @@ class Experiment:
         values = np.maximum(np.sum(parts, axis=0), 0)
         values /= values.sum()
         change = _PARABOLA_ERROR * (values - parts[0] / parts[0].sum())
-        return Thrown(Chances(values, covariance + np.outer(change, change)), throws, unsettled)
+        covariance += np.outer(change, change)
+        covariance += (np.diag(values) - np.outer(values, values)) * doubt**2 / values.max()
+        return Thrown(Chances(values, covariance), throws, unsettled)

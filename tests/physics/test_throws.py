@@ -8,7 +8,7 @@ from scipy.stats import chi2_contingency, chisquare
 
 from dicecad.layout.design import Die
 from dicecad.physics import throws
-from dicecad.physics.body import body_of
+from dicecad.physics.body import Body, body_of
 from dicecad.physics.calibrate import fit_surface
 from dicecad.physics.surfaces import DEFAULT_SURFACE, SURFACES, Surface
 from dicecad.physics.thrown import Experiment
@@ -105,6 +105,15 @@ def test_scaling_back_an_exaggerated_flaw_agrees_with_plain_counting():
     clever, plain = Experiment(body).run(40_000).chances, Experiment(body, plain=True).run(120_000).chances
     assert np.abs(plain.values - 1 / 6).max() > 0.02
     assert (np.abs(clever.values - plain.values) < 4 * np.hypot(clever.errors, plain.errors)).all()
+
+
+def test_the_interval_allows_for_an_uneven_inertia_that_does_not_scale():
+    # Three and a half million plain throws of this body put 0.1764 on its heavy face.
+    core = box(14, 14, 14).core
+    sparse = Body(core, 1.0, np.array([0, 0, -0.2733]), np.diag([54.92, 54.85, 53.1]))
+    chances = Experiment(sparse).run(50_000).chances
+    assert abs(chances.values[0] - 0.1764) < 3.5 * chances.errors[0]
+    assert chances.errors[0] > 0.0008
 
 
 def test_the_interval_holds_the_true_chance_nineteen_times_in_twenty():
