@@ -18,8 +18,8 @@ from dicecad.views.sheet import sheet_picture
 from dicecad.views.shots import corners_picture, set_picture
 from dicecad.views.skin import Skin, skin_of
 
-MAX_DICE = 500  # in one picture, where each is then 40 pixels across
-_MANY, _MANY_ZOOM = 10, 0.6  # a larger set has smaller pictures of each die, to save time and space
+MAX_DICE = 500  # in one picture, where each is then 30 pixels across
+_MANY, _MANY_ZOOM = 10, 0.55  # a larger set has smaller pictures of each die, to save time and space
 _MOST_THREADS = 4  # more only queue for the interpreter
 
 

@@ -10,9 +10,9 @@ from dicecad.views.raster import rasterise
 from dicecad.views.skin import Skin
 from dicecad.views.studio import backdrop, facing, lit
 
-_WIDTH = 880  # pixels, as the picture of two corners
-_SMALLEST_TILE = 110  # pixels: a die with many faces gets a wider sheet instead
-_LARGEST_TILE = 180
+_WIDTH = 800  # pixels, as the picture of two corners
+_SMALLEST_TILE = 96  # pixels: a die with many faces gets a wider sheet instead
+_LARGEST_TILE = 150
 _ALIKE = 1e-6  # cosines this close are equal by symmetry
 _MARGIN = 0.12  # of a face's size
 

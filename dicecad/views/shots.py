@@ -11,7 +11,7 @@ from dicecad.views.poses import SET_ELEVATION, laid_out, opposite_corners
 from dicecad.views.skin import Skin
 from dicecad.views.studio import Camera, backdrop, draw_die, draw_shadow
 
-_SIDE = 440  # pixels
+_SIDE = 400  # pixels
 _LENS = 5  # the camera's distance over the width of what it sees: a long lens, as for product shots
 
 
@@ -34,7 +34,7 @@ def set_picture(
     skins: Sequence[Skin], size: tuple[int, int] | None = None, rows: int | None = None
 ) -> Image.Image:
     """The dice in rows, to one scale, each with its highest label up."""
-    width, height = size or ((1400, 700) if len(skins) > 3 else (1000, 500))
+    width, height = size or ((1200, 600) if len(skins) > 3 else (960, 480))
     poses = laid_out([skin.solid.blank for skin in skins], rows)
     camera, box = _lens(skins, poses, SET_ELEVATION)
     scale = (np.multiply((0.9, 0.8), (width, height)) / np.ptp(box, axis=0)).min()
