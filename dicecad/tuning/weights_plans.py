@@ -22,6 +22,7 @@ from dicecad.tuning.balance_voids import WALL_MM
 
 _MOST_LENGTH = 0.6  # the logarithm of a cuboid's side over the cube's; a box of 1 : 1 : 0.4 is within it
 _MOST_DISTANCE = 0.3  # the same for a face's distance from the centre
+_RIGID = ("d4", "coin")  # moving their faces changes nothing but their size
 _LEAST_DIAMETER_MM = 3
 _SIZES_TRIED = 6
 
@@ -137,6 +138,7 @@ class Plan:
 def plan_for(seated: Die, shaped: bool) -> Plan:
     """A shape that will be solved starts again from the even one, of the same volume."""
     shape = seated.shape
+    shaped = shaped and shape.type not in _RIGID
     if shaped and shape.type in ("d6", "cuboid"):
         side = float(np.cbrt(np.prod(shape.lengths))) if shape.lengths else seated.size
         seated = seated.but(shape="d6", size=side)

@@ -68,7 +68,8 @@ def _gap(logs: Floats, others: Floats, targets: Floats) -> Floats:
 
 def _solve(plan: Plan, knobs: Floats, power: float, correction: Floats | float) -> Guess:
     def residuals(trial: Floats) -> Floats:
-        gap = _gap(_logs(plan, trial, power) + correction, np.log(plan.targets), plan.targets)
+        # Roots, not logarithms, so that a target near zero still pulls.
+        gap = 2 * (np.sqrt(_shares(_logs(plan, trial, power) + correction)) - np.sqrt(plan.targets))
         return np.append(gap, _RESTRAINT * trial)
 
     def slopes(trial: Floats) -> Floats:
@@ -107,7 +108,7 @@ def refined(guess: Guess, throw: Thrower) -> Guess:
             power *= float(np.clip(1 + surprise @ expected / (expected @ expected + 10 * noise), 0.7, 1.5))
             before = guess.knobs, seen
             guess = _solve(plan, guess.knobs, power, seen - _logs(plan, guess.knobs, power))
-            moved = _gap(np.log(guess.chances), seen, targets)
+            moved = 2 * (np.sqrt(guess.chances) - np.sqrt(_shares(seen)))
             if moved @ moved < 9 * noise or repeats == _MOST_REPEATS:
                 break
             repeats += 1

@@ -47,7 +47,7 @@ def _guesses(die: Die) -> Iterator[Guess]:
             yield from _with_insert(plan_for(seated, shaped=free), die.weighting == "ball")
         return
     own = [plan_for(seated, shaped=True) for seated in own_seatings(die)] if has_own_shape(die) else []
-    yield from map(first_guess, own)
+    yield from (first_guess(plan) for plan in own if plan.shaped)
     if die.weighting == "auto" and not (die.material.is_sparse or die.material.is_resin):
         for plan in own if die.balance == "none" else ():
             yield from _with_insert(plan, ball=False)
@@ -85,15 +85,15 @@ def _unreachable(die: Die, guess: Guess, thrown: Bias) -> CheckError:
         for outcome in thrown.outcomes
     )
     insert, remedies = guess.plan.insert, []
+    what = "a steel ball" if insert and insert.ball else "a void"
     if insert and not guess.plan.shaped:
-        what = "a steel ball" if insert.ball else "a void"
         reason = f"{what} can move the centre only so far, and what one side gains the opposite side loses"
-        remedies.append("use `weighting: auto`")
+        remedies += ["use `weighting: auto`"] * (die.weighting != "auto")
     elif (np.abs(guess.knobs) > 0.99 * guess.plan.limits)[: -3 if insert else None].any():
         reason = "the shape would be too uneven to use"
     else:
         reason = "no shape makes a face much likelier than the one opposite"
-        reason += ", and a void moves too little mass" if insert else ""
+        reason += f", and {what} moves too little mass" if insert else ""
     if names_shape(die):
         remedies.append("remove `shape`")
     if die.weighting != "ball":
@@ -135,6 +135,7 @@ def solve(die: Die, seed: int, surface: Surface | None) -> tuple[Die, Bias]:
             return solid.die, thrown
         failures.append((thrown.departure.estimate, _unreachable(die, guess, thrown)))
     if not failures:
-        what = "there is no room inside it to move any mass."
-        raise CheckError(what, "Raise size, or use `weighting: auto`.", die.where("weighting"))
+        what = f"`weighting: {die.weighting}` can neither change its shape nor find room to move its mass."
+        remedy = "Raise size, or remove `shape` and `weighting`."
+        raise CheckError(what, " ".join(filter(None, [remedy, offer(die)])), die.where("weighting"))
     raise min(failures, key=lambda failure: failure[0])[1]

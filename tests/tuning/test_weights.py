@@ -18,7 +18,7 @@ from dicecad.physics.labels import read_solid
 from dicecad.physics.specimen import read_specimen
 from dicecad.physics.throws import throw
 from dicecad.printing.stl import stl_bytes
-from dicecad.shapes.make import make_blank, opposite_faces
+from dicecad.shapes.make import make_blank, opposite_faces, pinned
 from dicecad.solid.csg import make_solid
 from dicecad.tuning import weights_search, weights_throws
 from dicecad.tuning.weights import aim, pauses
@@ -106,6 +106,12 @@ def test_with_no_shape_named_each_label_can_have_two_opposite_faces():
     [seated] = doubled(Die(faces="1..6", weights=[1, 1, 1, 1, 1, 2]))
     assert all(one.label == other.label for one, other in opposite_faces(seated))
     assert first_guess(plan_for(seated, shaped=True)).miss < 0.001
+
+
+def test_a_weight_near_zero_draws_a_cube_out_into_a_bar():
+    plan = plan_for(pinned(Die(shape="d6", weights=[0.0001, 1, 1, 1, 1, 0.0001])), shaped=True)
+    x, y, z = plan.die(first_guess(plan).knobs).shape.lengths
+    assert z > 2 * max(x, y)
 
 
 @pytest.mark.parametrize(
