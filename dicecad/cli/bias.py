@@ -1,11 +1,10 @@
 """`dicecad bias`: mass, offset and the chance of each face."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from dicecad.cli.console import JsonOption, SetOption, print_json, warn
+from dicecad.cli.console import JsonOption, ProfileOption, SetOption, print_json, warn
 from dicecad.errors import CheckError, InputError, Problem
 
 
@@ -26,9 +25,7 @@ def command(
         str, typer.Option(metavar="NAME", help="table, felt, glass, or one that `rolls` has fitted.")
     ] = "table",
     sliced: Annotated[bool, typer.Option("--slice", help="Weigh each die as PrusaSlicer prints it.")] = False,
-    profile: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="With --slice, a configuration from PrusaSlicer.")
-    ] = None,
+    profile: ProfileOption = None,
     max_bias: Annotated[
         float | None,
         typer.Option(metavar="P", help="Fail if a chance is further than this from intended, such as 0.002."),
@@ -46,23 +43,21 @@ def command(
     from dicecad.physics.effects import effects
     from dicecad.physics.specimen import is_specimen, read_specimen
     from dicecad.physics.surfaces import surface_named
-    from dicecad.pipeline.solids import build
-    from dicecad.printing.slicer import sliced_mass
+    from dicecad.pipeline.solids import slicer_scales, solve
+    from dicecad.solid.csg import make_solid
 
     if max_bias is not None and not 0 <= max_bias <= 1:
         raise InputError(f"--max-bias {max_bias:g} is not a chance.", "Give one from 0 to 1, such as 0.002.")
-    if profile and not sliced:
-        raise InputError("--profile is only for slicing.", "Add --slice.")
-    if sliced and is_specimen(source):
+    weigh = slicer_scales(sliced, profile)
+    if weigh and is_specimen(source):
         raise InputError("--slice takes a layout.", "Slice the mesh yourself, and give its G-code.", source)
     table = surface_named(surface)
     design = None if is_specimen(source) else load(source, settings or ())
-    solids = build(design) if design else ()
-    masses = [sliced_mass(solid, profile) if sliced else None for solid in solids]
     if design:
+        solids = map(make_solid, solve(design, weigh=weigh)[0].dice)
         results = (
-            bias(solid, throws=throws, seed=seed, surface=table, mass=mass)
-            for solid, mass in zip(solids, masses, strict=True)
+            bias(solid, throws=throws, seed=seed, surface=table, mass=weigh(solid) if weigh else None)
+            for solid in solids
         )
     else:
         specimen = read_specimen(source, material_from(settings or (), source))

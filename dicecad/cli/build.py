@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dicecad.cli.console import JsonOption, SetOption, complain, print_json, print_table, warn
+from dicecad.cli.console import JsonOption, ProfileOption, SetOption, complain, print_json, print_table, warn
 from dicecad.errors import DiceError
 
 if TYPE_CHECKING:
@@ -47,9 +47,7 @@ def command(
     slice_: Annotated[
         bool, typer.Option("--slice", help="Weigh and balance on PrusaSlicer's G-code.")
     ] = False,
-    profile: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A PrusaSlicer .ini; implies --slice.")
-    ] = None,
+    profile: ProfileOption = None,
     fins: Annotated[bool, typer.Option("--fins", help="Stand each die on its tip, on fin supports.")] = False,
     printer: Annotated[
         Printer | None, typer.Option(case_sensitive=False, help="Warn of what is too fine for this printer.")

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,6 +14,9 @@ LayoutArgument = Annotated[
 SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Override a key, such as size=20 or hero.edges=ball."),
+]
+ProfileOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A configuration saved by PrusaSlicer. Implies --slice.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 

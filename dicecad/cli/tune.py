@@ -5,8 +5,15 @@ from typing import Annotated
 
 import typer
 
-from dicecad.cli.console import JsonOption, LayoutArgument, SetOption, print_json, warn
-from dicecad.errors import CheckError, InputError, Problem
+from dicecad.cli.console import (
+    JsonOption,
+    LayoutArgument,
+    ProfileOption,
+    SetOption,
+    complain,
+    print_json,
+    warn,
+)
 
 
 def command(
@@ -15,54 +22,33 @@ def command(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Where to save the solved layout.")
     ] = None,
     balance: Annotated[
-        bool, typer.Option("--balance", help="Balance every die that is not weighted.")
+        bool, typer.Option("--balance", help="Balance every die that does not say how.")
     ] = False,
     sliced: Annotated[bool, typer.Option("--slice", help="Balance on PrusaSlicer's own G-code.")] = False,
-    profile: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="With --slice, a configuration from PrusaSlicer.")
-    ] = None,
+    profile: ProfileOption = None,
     seed: Annotated[int, typer.Option(min=0, metavar="S", help="The same seed gives the same throws.")] = 0,
+    surface: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Solve weights for this one, such as one from `rolls`.")
+    ] = None,
     settings: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Solve a layout's balance and weights into plain dimensions."""
-    from functools import partial
-
     from dicecad.layout.read import load
     from dicecad.layout.write import save
-    from dicecad.proofs.claims import require
-    from dicecad.tuning.tune import tune
+    from dicecad.pipeline.solids import slicer_scales, solve
 
-    if profile and not sliced:
-        raise InputError("--profile is only for slicing.", "Add --slice.")
-    weigh = None
-    if sliced:
-        from dicecad.printing.slicer import sliced_mass
-
-        weigh = partial(sliced_mass, profile=profile)
     design = load(layout, settings or ())
-    require(design)
-
-    results = []
-    problems: list[Problem] = []
-    for die in design.dice:
-        try:
-            tuned = tune(
-                die.but(balance="auto") if balance and die.balance == "none" else die, weigh=weigh, seed=seed
-            )
-        except CheckError as error:
-            problems += error.problems
-            continue
-        results.append(tuned)
+    if any(die.weights and die.weighting not in ("none", "labels") for die in design.dice):
+        complain("Solving weights can take a minute of simulated throws for each die.")
+    solved, results = solve(design, balance, slicer_scales(sliced, profile), seed, surface)
+    saved = output and save(solved, output)
+    for tuned in results:
         if not as_json:
             notes = tuned.notes or ("Nothing to solve.",)
-            print(f"{die.name}:", *notes, sep="\n  " if len(notes) > 1 else " ", flush=True)
+            print(f"{tuned.die.name}:", *notes, sep="\n  " if len(notes) > 1 else " ")
         for warning in tuned.warnings:
-            warn(f'die "{die.name}": {warning}')
-    if problems:
-        raise CheckError.of(problems)
-
-    saved = output and save(design.model_copy(update={"dice": tuple(one.die for one in results)}), output)
+            warn(f'die "{tuned.die.name}": {warning}')
     if as_json:
         print_json({"dice": [tuned.to_json() for tuned in results], "file": saved and str(saved)})
     else:

@@ -12,6 +12,7 @@ from dicecad.marks.domes import dome, domes_at
 from dicecad.marks.job import Job
 from dicecad.marks.mark import MIN_GAP_MM, USUAL_DEPTH_MM, Relief
 from dicecad.mesh import Floats
+from dicecad.shapes.budget import cap_triangles, require_affordable
 
 MAX_PIPS = 21
 MIN_RADIUS_MM = 0.25  # the narrowest groove that resin prints is 0.5 wide
@@ -58,6 +59,9 @@ def make_pips(jobs: Sequence[Job]) -> list[Relief]:
     radius = marks.radius or min(
         _radius_for(job, centres) for job, centres in zip(jobs, patterns, strict=True)
     )
+    caps = [min(_depth(job, radius), job.face.radius or radius * job.face.scale) for job in jobs]
+    height = sum(cap * len(centres) for cap, centres in zip(caps, patterns, strict=True))
+    require_affordable(cap_triangles(height, jobs[0].die.tolerance), jobs[0].die.where("tolerance"))
     reliefs = []
     problems: list[Problem] = []
     for job, centres in zip(jobs, patterns, strict=True):
@@ -113,6 +117,10 @@ def _pitch_for(job: Job, centres: Floats, radius: float) -> float:
     return max(min(max(natural, 1.2 * touching), job.fit(centres, margin=radius)), touching)
 
 
+def _depth(job: Job, usual_radius: float) -> float:
+    return job.face.depth or job.die.marks.depth or min(USUAL_DEPTH_MM, usual_radius)
+
+
 def _relief(job: Job, centres: Floats, usual_radius: float) -> Relief:
     die = job.die
     radius = job.face.radius or usual_radius
@@ -126,7 +134,7 @@ def _relief(job: Job, centres: Floats, usual_radius: float) -> Relief:
             f"its pips overlap or touch: they are {2 * radius:.3g} mm wide and {nearest:.3g} mm apart.",
             f"Lower marks.radius below {(nearest - MIN_GAP_MM) / 2:.2f}, or raise marks.spacing.",
         )
-    depth = job.face.depth or die.marks.depth or min(USUAL_DEPTH_MM, usual_radius)
+    depth = _depth(job, usual_radius)
     pip = dome(radius, depth, die.tolerance)
     rims, shifts, moments = domes_at(pip, centres)
     return Relief("pips", rims, depth, pip.tool, moments, radius_mm=radius, repeats=shifts)

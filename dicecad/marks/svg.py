@@ -19,7 +19,7 @@ from dicecad.marks.svg_source import read_page
 from dicecad.mesh import Floats
 
 MAX_SVG_BYTES = 2_000_000
-MAX_POINTS = 100_000  # a detailed coat of arms has about 10,000
+MAX_POINTS = 200_000  # once its curves and strokes are cut into chords
 _FILL = 0.92  # of the room
 _WHITE = 0.94  # paint this light is paper, unless there is no other
 _CONTRAST = 0.2  # tones that differ by less are one ink

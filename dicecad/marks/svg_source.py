@@ -5,6 +5,7 @@ file brings a drawing into that subset. Nothing here or there opens another file
 """
 
 import copy
+import re
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -14,7 +15,8 @@ from picosvg.svg_types import SVGPath
 from dicecad.errors import InputError
 from dicecad.marks.svg_styles import FAINTEST, apply_style_sheets, grey_paint, pixels, plain_value
 
-MAX_ELEMENTS = 5000  # with every <use> written out
+# With every <use> written out. picosvg takes about 10 ms for an element and half a millisecond for a number.
+MAX_ELEMENTS, MAX_NUMBERS = 2000, 40_000
 
 _SVG, _HREF = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}href"
 _KEPT = {"svg", "g", "defs", "use", "symbol", "clipPath", "path", "rect", "circle", "ellipse", "line"}
@@ -83,8 +85,10 @@ def _name(element: Any) -> str:
     return str(element.tag).removeprefix(_SVG)
 
 
-def _count(element: Any, by_id: dict[str, Any], known: dict[Any, int], depth: int) -> int:
-    """The elements under this one with every <use> written out, found without doing so."""
+def _count(
+    element: Any, by_id: dict[str, Any], known: dict[Any, tuple[int, int]], depth: int
+) -> tuple[int, int]:
+    """The elements and path numbers under this one with every <use> written out, found without doing so."""
     if element not in known:
         children = list(element)
         if _name(element) == "use":
@@ -97,9 +101,14 @@ def _count(element: Any, by_id: dict[str, Any], known: dict[Any, int], depth: in
             children.append(by_id[target[1:]])
         if depth > 100:
             raise InputError("the drawing refers to itself, or nests over 100 deep.", "Ungroup it.")
-        known[element] = 1 + sum(_count(child, by_id, known, depth + 1) for child in children)
-    if known[element] > MAX_ELEMENTS:
-        raise InputError(f"the drawing has more than the limit of {MAX_ELEMENTS:,} elements.", "Simplify it.")
+        own = 1, len(re.findall(r"\d*\.\d+|\d+", element.get("d") or element.get("points", "")))
+        elements, numbers = zip(
+            own, *(_count(child, by_id, known, depth + 1) for child in children), strict=True
+        )
+        known[element] = sum(elements), sum(numbers)
+    if known[element][0] > MAX_ELEMENTS or known[element][1] > MAX_NUMBERS:
+        what = f"the drawing is past the limit of {MAX_ELEMENTS:,} elements or {MAX_NUMBERS:,} coordinates."
+        raise InputError(what, "Simplify it: a die cannot show so much.")
     return known[element]
 
 

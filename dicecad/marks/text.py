@@ -123,8 +123,9 @@ def _size_and_drop(labels: list[_Label]) -> tuple[float, float]:
     em_mm, drop = (dropped, drop) if dropped > _WORTH_DROPPING * centred else (centred, 0.0)
     if (tall := em_mm * worst.height) < MIN_HEIGHT_MM:
         enough = math.ceil(worst.job.size_mm * MIN_HEIGHT_MM / max(tall, 0.05))
+        shown = max(math.floor(10 * tall), 0) / 10
         raise worst.job.refusal(
-            f'"{worst.job.face.label}" would be {max(math.floor(10 * tall), 0) / 10} mm tall, too small to print.',
+            f'"{worst.job.face.label}" would be {shown} mm tall, too small to print.',
             f"Shorten the label, lower marks.depth, or raise size to {enough}.",
         )
     return em_mm, drop

@@ -1,13 +1,13 @@
 """The work on one die, from its keys to the checked contents of its files. It writes nothing."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from dicecad.errors import CheckError, DiceError
 from dicecad.layout.design import Die
 from dicecad.physics.mass import Mass, mass_of
+from dicecad.pipeline.solids import slicer_scales, to_balance
 from dicecad.printing.formats import Format, encode_pieces
 from dicecad.printing.pieces import Piece, pieces_of
 from dicecad.printing.plates import Bed
@@ -51,14 +51,8 @@ def make(die: Die, options: Options) -> Made | DiceError:
 
 
 def _make(die: Die, options: Options) -> Made:
-    if options.balance and die.balance == "none":
-        die = die.but(balance="auto")
-    weigh = None
-    if options.slice:
-        from dicecad.printing.slicer import sliced_mass
-
-        weigh = partial(sliced_mass, profile=options.profile)
-    tuned = tune(die, weigh=weigh)
+    weigh = slicer_scales(options.slice, options.profile)
+    tuned = tune(to_balance(die) if options.balance else die, weigh=weigh)
     solid = make_solid(tuned.die)
     pieces = pieces_of(solid)
     warnings = [f"{die.where()}: {warning}" for warning in tuned.warnings]

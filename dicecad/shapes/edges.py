@@ -110,9 +110,3 @@ def usual_radius(style: str, whole: Polyhedron) -> float:
     """1 mm on a 16 mm cube; for `ball`, what leaves that cube's edges just short of worn through."""
     nearest = float(whole.distances.min())
     return round(0.4 * nearest if style == "ball" else min(nearest / 8, 2.0), 2)
-
-
-def triangles_needed(style: str, job: Softening) -> float:
-    """An estimate from above, made before any work is done."""
-    radius = {"round": job.radius, "cylinder": job.radius, "ball": job.reach}.get(style, 0)
-    return 10 * radius / job.tolerance

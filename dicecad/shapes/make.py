@@ -12,13 +12,13 @@ from dicecad.layout.face import Face
 from dicecad.mesh import Floats, Mesh
 from dicecad.shapes.arrange import arrange
 from dicecad.shapes.blank import Blank, Frame, Place, Spot
+from dicecad.shapes.budget import cap_triangles, require_affordable
 from dicecad.shapes.catalogue import SHAPES, choose
-from dicecad.shapes.edges import EDGE_STYLES, Softening, triangles_needed, usual_radius
+from dicecad.shapes.edges import EDGE_STYLES, Softening, usual_radius
 from dicecad.shapes.polyhedron import Polyhedron
 from dicecad.shapes.solids import Request
 from dicecad.shapes.spots import find_spots
 
-MAX_TRIANGLES = 2_000_000  # a 100 MB file; the shipped dice have under 100,000
 MIN_RADIUS_MM = 0.02  # a smaller rounding is lost in any printer and leaves only slivers, so it is sharp
 _MIN_CORE_MM = 0.05
 
@@ -158,11 +158,8 @@ def _softening(whole: Polyhedron, style: str, radius: float, tolerance: float) -
             f"Lower edges.radius to well under {most:.1f}, or raise size.",
         )
     job = Softening(whole, whole.shrunk(radius) if radius else whole, radius, tolerance)
-    if triangles_needed(style, job) > MAX_TRIANGLES:
-        raise InputError(
-            f"a tolerance of {tolerance:g} mm needs more than the limit of {MAX_TRIANGLES:,} triangles.",
-            "Raise tolerance.",
-        )
+    curved = {"round": radius, "cylinder": radius, "ball": job.reach}.get(style, 0)
+    require_affordable(cap_triangles(2 * curved, tolerance))
     return job
 
 

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dicecad.errors import InputError
 from dicecad.mesh import Floats, unit
 from dicecad.shapes.polygons import circle, segments
 from dicecad.shapes.polyhedron import Polyhedron
 
 PHI = (1 + math.sqrt(5)) / 2
+_MOST_RIM_SIDES = 800  # the hull of a rounded rim takes time as their square
 
 
 class Request(NamedTuple):
@@ -100,6 +102,10 @@ def skewed_cube(request: Request) -> Polyhedron:
 
 def coin(request: Request) -> Polyhedron:
     rim = circle(1, segments(request.size / 2, request.tolerance, least=32))
+    if len(rim) > _MOST_RIM_SIDES:
+        raise InputError(
+            f"its rim would need more than the limit of {_MOST_RIM_SIDES} sides.", "Raise tolerance."
+        )
     normals = np.vstack([(0, 0, 1), (0, 0, -1), np.column_stack([rim, np.zeros(len(rim))])])
     distances = np.array([request.ratio or 0.15] * 2 + [1] * len(rim))
     return Polyhedron(normals, distances * request.size / 2)

@@ -10,7 +10,8 @@ from dicecad.layout.design import Die
 from dicecad.marks.fit import make_marks
 from dicecad.marks.mark import Mark
 from dicecad.mesh import Mesh
-from dicecad.shapes.make import MAX_TRIANGLES, make_blank
+from dicecad.shapes.budget import require_affordable
+from dicecad.shapes.make import make_blank
 from dicecad.solid.cavities import make_voids
 from dicecad.solid.clean import cleaned
 from dicecad.solid.solid import Solid
@@ -21,12 +22,8 @@ def make_solid(die: Die) -> Solid:
     blank = make_blank(die)
     marks = make_marks(die, blank)
     voids = make_voids(die, blank, marks)
-    if (
-        sum(len(mesh.triangles) for mesh in (blank.mesh, *voids, *(mark.tool for mark in marks)))
-        > MAX_TRIANGLES
-    ):
-        what = f"it would have more than the limit of {MAX_TRIANGLES:,} triangles."
-        raise InputError(what, "Raise tolerance.", die.where("tolerance"))
+    meshes = (blank.mesh, *voids, *(mark.tool for mark in marks))
+    require_affordable(sum(len(mesh.triangles) for mesh in meshes), die.where("tolerance"))
 
     whole, inlay = blank.mesh.manifold(), None
     if die.marks.inlay and marks:

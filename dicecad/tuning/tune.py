@@ -32,17 +32,25 @@ class Tuned:
         return {"name": self.die.name, "balance": balance, "weights": weights, "warnings": self.warnings}
 
 
-def tune(die: Die, *, weigh: Callable[[Solid], Mass] | None = None, seed: int = 0) -> Tuned:
+def tune(
+    die: Die, *, weigh: Callable[[Solid], Mass] | None = None, seed: int = 0, surface: str | None = None
+) -> Tuned:
     """Aim the die at its `weights`, or balance it. A target that is out of reach raises a CheckError.
 
-    `weigh` replaces the model of the die's `material` while balancing, as a slicer can.
+    `weigh` replaces the model of the die's `material` while balancing, as a slicer can. `surface` names the
+    one to solve weights for.
     """
     way, aimed = die.balance, None
     if die.weights is not None and die.weighting != "none":
+        from dicecad.physics.surfaces import surface_named
         from dicecad.tuning.weights import aim
 
-        aimed = aim(die.but(balance="none"), seed=seed)
+        loaded = die.weighting in ("cavity", "ball")
+        table = surface_named(surface) if surface else None
+        aimed = aim(die.but(balance="none") if loaded else die, seed=seed, surface=table)
         die = aimed.die
+        if aimed.thrown and not loaded:
+            way = "none"  # it was balanced as it was shaped
     # The keys are known to be valid, and checking a die of 200,000 faces again would not be quick.
     die = die.model_copy(update={"balance": "none", "weighting": "none"})
     notes = tuple(aimed.lines()) if aimed else ()

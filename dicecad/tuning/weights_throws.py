@@ -71,9 +71,6 @@ def _finished(die: Die) -> Die:
 
 
 def _refuse_the_hopeless(die: Die) -> None:
-    if die.weighting in ("cavity", "ball") and die.balance != "none":
-        what = f"`balance` would undo what `weighting: {die.weighting}` does."
-        raise InputError(what, "Remove one of them.", die.where("balance"))
     if die.weighting == "cavity" and die.material.is_sparse:
         what = "a void in sparse infill moves almost no mass."
         raise InputError(what, "Remove `infill`, or use `weighting: ball`.", die.where("weighting"))

@@ -98,6 +98,11 @@ def test_impossible_pips_are_refused(marks, words):
         solid_of(faces="1..6", marks=marks)
 
 
+def test_pips_past_the_limit_on_triangles_are_refused_before_they_are_made():
+    with pytest.raises(InputError, match="limit of 2,000,000"):
+        solid_of(faces="1..6", size=500, tolerance=0.0001, marks={"radius": 45, "depth": 45})
+
+
 def test_only_a_cube_of_single_digits_has_pips_by_default():
     def styles(**keys):
         return {mark.relief.style for mark in solid_of(tolerance=0.05, **keys).marks}

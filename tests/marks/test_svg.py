@@ -97,7 +97,7 @@ def test_a_backdrop_that_is_light_unseen_or_off_the_page_is_not_cut(engrave, bac
     "body",
     [
         '<circle cx="-150" cy="-150" r="40"/>',
-        '<circle r="9" style="transform: rotate(360deg); stroke-width: initial; stroke-dasharray: 4px, 2px"/>',
+        '<circle r="9" style="transform: rotate(9deg); stroke-width:initial; stroke-dasharray:4px, 2px"/>',
         '<mask id="m"><circle r="9" fill="white"/></mask><path d="M-20-20H20V20H-20Z" mask="url(\'#m\')"/>',
     ],
 )

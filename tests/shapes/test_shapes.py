@@ -140,10 +140,11 @@ def test_pinning_a_die_changes_nothing_about_it(keys):
         ({"shape": "d6", "faces": "1..5"}, "lists 5 faces, but a d6 has 6"),
         ({"shape": "d7", "faces": "1..6"}, "lists 6 faces, but a d7 has 7"),
         ({"shape": "cubiod", "faces": "1..6"}, 'Did you mean "cuboid"'),
+        ({"shape": "coin", "size": 500, "tolerance": 0.0001}, "limit of 800"),
         ({"faces": "1..121"}, "limit is 120"),
         ({"shape": {"type": "d6", "ratio": 2}}, "no `ratio`"),
         ({"shape": "d6", "edges": {"radius": 8}}, "leaves no flat faces"),
-        ({"shape": "d6", "size": 500, "edges": "ball", "tolerance": 0.0001}, "limit of 2,000,000 triangles"),
+        ({"shape": "d6", "size": 500, "edges": "ball", "tolerance": 0.0001}, "limit of 2,000,000"),
     ],
 )
 def test_an_impossible_blank_is_refused(keys, words):
