@@ -23,6 +23,13 @@ WebGL2RenderingContext.prototype.drawElements = function (mode, count, ...rest) 
   sizes.add(count);
   requestAnimationFrame(() => (window.shownAt = Date.now() / 1000));
 };
+// viser takes in the server's messages through a worker.
+window.Worker = class extends Worker {
+  constructor(...given) {
+    super(...given);
+    this.addEventListener("message", () => (window.heardAt = Date.now() / 1000));
+  }
+};
 """
 
 
@@ -30,8 +37,8 @@ def edited(label: int) -> str:
     return f"{{name: d20, shape: d20, faces: [1..19, {{text: {label}, value: 20}}]}}"
 
 
-def seconds_to_show(layout: Path, texts: list[str]) -> list[float]:
-    """From each save until the browser has drawn it, here with no graphics card."""
+def seconds_to_show(layout: Path, texts: list[str]) -> list[tuple[float, float]]:
+    """From each save until the browser has the new model, and until it has drawn it with no graphics card."""
     command = [*DICECAD, "view", str(layout)]
     with (
         subprocess.Popen(
@@ -51,22 +58,26 @@ def seconds_to_show(layout: Path, texts: list[str]) -> list[float]:
                 saved = time.time()
                 layout.write_text(text)
                 page.wait_for_function(f"window.shownAt > {saved}", polling=250)
-                delays.append(page.evaluate("window.shownAt") - saved)
+                heard, shown = page.evaluate("[window.heardAt, window.shownAt]")
+                delays.append((heard - saved, shown - saved))
             return delays
         finally:
             server.terminate()
 
 
-def preview() -> Ratio:
+def preview() -> list[Ratio]:
     rpg = shipped()["rpg"].read_text()
     texts = [rpg.replace(D20, edited(label)) for label in (21, 23, 34, 47, 73, 33, 44)]
     with tempfile.TemporaryDirectory() as folder:
         layout, alone = Path(folder, "set.yaml"), Path(folder, "alone.yaml")
         layout.write_text(rpg)
         alone.write_text(f"dice: [{edited(21)}]")
-        shown = median(seconds_to_show(layout, texts))
+        heard, shown = map(median, zip(*seconds_to_show(layout, texts), strict=True))
         built = dicecad("build", alone).wall_s
-    return Ratio("preview of an edit to rpg's d20 / build of that die alone", shown, built, at_most=1)
+    return [
+        Ratio(f"an edit to rpg's d20 {stage} / build of that die", seconds, built, at_most=1)
+        for stage, seconds in (("reaches the browser", heard), ("is drawn without a GPU", shown))
+    ]
 
 
 def rendering(what: str, layout: str | Path) -> Ratio:
@@ -80,4 +91,4 @@ def measure() -> list[Ratio]:
         many = Path(folder, "many.yaml")
         many.write_text("dice:\n" + "".join(f"- {{faces: {n}..{n + 5}, marks: text}}\n" for n in range(30)))
         ratios.append(rendering("30 different cubes", many))
-    return [*ratios, preview()]
+    return ratios + preview()
