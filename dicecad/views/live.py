@@ -62,6 +62,8 @@ class Live:
 
     def edit(self, names: Iterable[str], key: str, value: str | float) -> None:
         """Lay a key over these dice, until they change in the file. An empty value asks for the default."""
+        if isinstance(value, str) and is_font_file(value) and not value.startswith("~"):
+            value = str(self.path.parent.absolute() / value)  # as if it were typed in the layout
         typed = json.dumps(value, ensure_ascii=False) if value != "" else ""
         for name in names:
             self._edits.setdefault(name, {})[key] = typed
