@@ -4,6 +4,7 @@ credit: The symbols are those of the DejaVu fonts.
 claims: {sums_like: d6+d4}
 dice:
   - name: weather
+    marks: {thicken: 0.35}  # the moon and the bolt are drawn in hairlines
     faces:
       - {text: "☀", value: 6}
       - {text: "☾", value: 5}

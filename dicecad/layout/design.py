@@ -17,6 +17,7 @@ from dicecad.layout.values import MAX_FACES, Exact, Keyword, Length, Listed, Num
 FORMAT_VERSION = 1
 MAX_DICE = 5000
 MIN_SIZE_MM, MAX_SIZE_MM = 3, 500
+_TURNED = str.maketrans("69", "96")
 
 Size = Annotated[Length, Field(ge=MIN_SIZE_MM, le=MAX_SIZE_MM)]
 Ratio = Annotated[Share, Field(ge=0.02, le=20)]
@@ -180,7 +181,7 @@ class Die(Section):
     )
     origin: _Origin = Origin()
     set_labels: Annotated[SkipJsonSchema[frozenset[str]], Field(exclude=True, repr=False)] = frozenset()
-    """The labels of the whole set that could be taken for others upside down. The design fills it in."""
+    """The labels in its set that its own could be taken for upside down. The design fills it in."""
 
     @model_validator(mode="before")
     @classmethod
@@ -244,14 +245,18 @@ class Die(Section):
 
 
 def _introduced(dice: tuple[Die, ...]) -> tuple[Die, ...]:
-    """Each die with a name, and with the set's turnable labels, so that a 6 gets a bar if another has a 9."""
-    texts = {face.label for die in dice for face in die.faces}
-    labels = frozenset(text for text in texts if len(text) <= 4 and not text.strip("0125689"))
+    """Each die with a name, and with the set's labels that its own could be taken for upside down."""
+    labels = {face.label for die in dice for face in die.faces}
+
+    def confusable(die: Die) -> frozenset[str]:
+        turnable = (face.label for face in die.faces if not face.label.strip("0125689"))
+        return frozenset(labels.intersection(label[::-1].translate(_TURNED) for label in turnable))
+
     names = [die.name if "name" in die.model_fields_set else f"die-{n}" for n, die in enumerate(dice, 1)]
     if len(set(names)) < len(names):
         raise mistake("two dice have the same name.", "Give each its own.")
     return tuple(
-        die.model_copy(update={"name": name, "set_labels": labels})
+        die.model_copy(update={"name": name, "set_labels": confusable(die)})
         for die, name in zip(dice, names, strict=True)
     )
 

@@ -18,6 +18,7 @@ from dicecad.shapes.polygons import area_and_centroid, circle
 
 MIN_HEIGHT_MM = 1.5  # below this even resin fills the holes of an 8
 _FILL = 0.94  # of the room, for the label that fits worst
+_FILL_IN_RECTANGLE = 0.84  # where a whole side of the label comes near the edge, and not just a corner
 _TALLEST = 0.68  # of the room's width, so that a lone digit does not crowd a square face
 _SYMBOL_SCALE = 1.3  # most symbols are drawn smaller than the digits
 _DROP, _WORTH_DROPPING = 0.2, 1.05  # of the room's inner radius; the least gain in size
@@ -106,9 +107,9 @@ def _fitted(label: _Label, drop: float) -> float:
     job = label.job
     tallest = _TALLEST * 2 * float(job.distances.min()) / label.height
     tallest *= _SYMBOL_SCALE if label.group[0] == "symbol" else 1
-    return min(
-        _FILL * job.fit(label.points, job.die.marks.thicken / 2, drop) / min(job.face.scale, 1), tallest
-    )
+    fill = _FILL_IN_RECTANGLE if len(job.normals) == 4 and np.abs(job.normals).max() > 0.999 else _FILL
+    fit = job.fit(label.points, job.die.marks.thicken / 2, drop)
+    return min(fill * fit / min(job.face.scale, 1), tallest)
 
 
 def _size_and_drop(labels: list[_Label]) -> tuple[float, float]:

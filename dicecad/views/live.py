@@ -82,7 +82,7 @@ class Live:
             return []
         self._watched = {self.path: self._watched[self.path]}
         models, rebuilt, problems = {}, [], list[Problem]()
-        for die in map(_on_its_own, design.dice):
+        for die in design.dice:
             stamps, model = _stamps(_files_of(die)), self.models.get(die.name)
             self._watched = stamps | self._watched
             if model is None or (model.die, model.stamps) != (die, stamps):
@@ -116,12 +116,6 @@ class Live:
                 variants = edited(tuple(f"{key}={typed}" for key, typed in keys.items()))
                 dice[index] = next((each for each in variants if each.name == die.name), die)
         return design.model_copy(update={"dice": tuple(dice)})
-
-
-def _on_its_own(die: Die) -> Die:
-    """Without the set's labels that none of its own could be taken for, which would only force a rebuild."""
-    turned = {face.label[::-1].translate(str.maketrans("69", "96")) for face in die.faces}
-    return die.model_copy(update={"set_labels": die.set_labels & turned})
 
 
 def _built(die: Die, stamps: Stamps) -> Model:

@@ -153,7 +153,7 @@ def test_the_command_passes_a_fair_set_and_shows_its_claims(cli):
     ("arguments", "words"),
     [
         (["standard", "--max-bias", "nan"], "not a chance"),
-        (["standard", "--profile", "x.ini"], "--slice"),
+        (["standard", "--profile", "x.ini"], "cannot read the profile"),
         (["x.stl", "--set", "size=3"], "only the material"),
     ],
 )
