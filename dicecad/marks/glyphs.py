@@ -33,9 +33,20 @@ def _glyph(font: hb.Font, glyph: int, tolerance: float) -> list[Floats]:
     return list(filled(contour / font.face.upem for contour in pen.arrays()).to_polygons())
 
 
+def _direction(text: str) -> str:
+    """HarfBuzz would guess it from the script, which reverses Arabic numbers, and it sets only one way."""
+    classes = [unicodedata.bidirectional(character) for character in text]
+    if not {"R", "AL"} & set(classes):
+        return "ltr"
+    if sum(kind in ("L", "EN", "AN") for kind in classes) > 1:
+        raise InputError(f"{text!r} runs both ways.", 'Put each direction on a line of its own, with "\\n".')
+    return "rtl"
+
+
 def _line(font: hb.Font, text: str, tolerance: float) -> list[Floats]:
     buffer = hb.Buffer()
     buffer.add_codepoints([ord(character) for character in text])
+    buffer.direction = _direction(text)
     buffer.guess_segment_properties()
     buffer.language = "und"  # otherwise the machine's locale would choose glyphs
     hb.shape(font, buffer, _FEATURES)

@@ -54,6 +54,10 @@ def tune(
     # The keys are known to be valid, and checking a die of 200,000 faces again would not be quick.
     die = die.model_copy(update={"balance": "none", "weighting": "none"})
     notes = tuple(aimed.lines()) if aimed else ()
+    if not aimed and any(pocket.ball for pocket in die.cavities):
+        from dicecad.tuning.weights import pauses
+
+        notes = tuple(pauses(die))
     if way == "none":
         return Tuned(die, notes, aimed=aimed)
     if (

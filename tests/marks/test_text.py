@@ -216,3 +216,16 @@ def test_shrinking_one_long_label_lets_the_others_grow():
         marks_by_label(Die(faces=[1, {"text": "1000", "scale": scale}]))["1"] for scale in (1, 0.5)
     )
     assert extent(spared)[1] == pytest.approx(2 * extent(crowded)[1], rel=0.01)
+
+
+def test_arabic_numbers_run_left_to_right_and_hebrew_words_right_to_left():
+    def left_is_narrower(label):
+        left, right = sorted(
+            marks_by_label(Die(faces=[label, ""]))[label].outline, key=lambda points: points[:, 0].min()
+        )
+        return np.ptp(left[:, 0]) < np.ptp(right[:, 0])
+
+    assert left_is_narrower("\u0661\u0667")  # one, a bare stroke, then seven
+    assert not left_is_narrower("\u05d5\u05de")  # vav, a bare stroke, then mem
+    with pytest.raises(InputError, match="both ways"):
+        solid_of(faces=["\u05de12", ""])

@@ -187,3 +187,9 @@ def test_the_starter_builds_and_is_never_written_over(cli, tmp_path):
 def test_a_slice_of_the_soak(seed, program):
     program("admesh")
     assert trial(seed)[1] is None
+
+
+def test_building_a_die_with_a_pocket_says_when_to_drop_in_the_ball(cli):
+    # The pocket's roof is 10.05 mm up, so the 50th layer of 0.2 mm is the last that leaves it open.
+    done = cli("build", "standard", "--set", "cavities=[{centre: [0, 0, -0.05], radius: 2, ball: true}]")
+    assert "Pause after layer 50" in done.stdout
