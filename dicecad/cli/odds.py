@@ -19,11 +19,11 @@ KIND_NAMES = {"go_first": "go-first-fair", "place": "place-fair", "permutation":
 def command(layout: LayoutArgument, settings: SetOption = None, as_json: JsonOption = False) -> None:
     """Show exact sums, who beats whom and who goes first, and prove the layout's claims."""
     from dicecad.layout.read import load
-    from dicecad.proofs.analysis import odds
+    from dicecad.proofs.analysis import exact_odds
     from dicecad.proofs.claims import require
 
     design = load(layout, settings or ())
-    found = odds(design)
+    found = exact_odds(design)
     for note in found.left_out:
         warn(note)
     if as_json:

@@ -105,7 +105,7 @@ class Odds:
         }
 
 
-def odds(design: Design, chances: Sequence[Sequence[float]] | None = None) -> Odds:
+def exact_odds(design: Design, chances: Sequence[Sequence[float]] | None = None) -> Odds:
     """The sums, duels, fairness and proofs of a design.
 
     `chances` gives, for each die, a measured chance for each face as listed. They take the place of the
@@ -130,9 +130,6 @@ def odds(design: Design, chances: Sequence[Sequence[float]] | None = None) -> Od
         whole = Fairness(tuple(range(len(rolls))), **found.flaws)
     proofs = () if chances else prove(design, whole)
     return replace(found, names=tuple(names), labels=labels, proofs=proofs, left_out=tuple(notes))
-
-
-exact_odds = odds  # its name at the top of the library, where `dicecad.odds` is the package
 
 
 def _analyse(rolls: list[Roll], notes: list[str]) -> Odds:

@@ -17,7 +17,7 @@ from dicecad.mesh import Mesh
 from dicecad.physics.bias import bias
 from dicecad.physics.effects import effects
 from dicecad.printing.printability import Printer, printability
-from dicecad.proofs.analysis import odds
+from dicecad.proofs.analysis import exact_odds
 from dicecad.proofs.wording import chance_text
 from dicecad.solid.csg import make_solid
 from dicecad.tuning.tune import Tuned, tune
@@ -54,7 +54,7 @@ def _text(
     skins = [skin_of(make_solid(each.die)) for each in tuned]
     biases = [bias(skin.solid, throws=throws, seed=seed) for skin in skins]
     script = files("dicecad.views").joinpath("templates/turn.js").read_text(encoding="utf-8")
-    drawn, exact = pictures(skins), odds(design)
+    drawn, exact = pictures(skins), exact_odds(design)
     dice = [
         {
             "solid": skin.solid,

@@ -8,7 +8,7 @@ from dicecad.layout.read import load
 from dicecad.layout.write import save
 from dicecad.odds.notation import notate, parse
 from dicecad.odds.roll import sum_of
-from dicecad.proofs.analysis import KINDS, odds
+from dicecad.proofs.analysis import KINDS, exact_odds
 from dicecad.proofs.claims import prove, require
 from dicecad.proofs.found import design_of
 
@@ -138,17 +138,17 @@ def test_each_die_may_have_an_opposite_sum_of_its_own(layout):
 
 
 def test_dice_that_tie_only_for_last_place_can_be_go_first_fair(layout):
-    found = odds(layout("", "[1, 9], weights: [2, 1]", "[1, 8]", "[5]"))
+    found = exact_odds(layout("", "[1, 9], weights: [2, 1]", "[1, 8]", "[5]"))
     assert [found.fair(kind) for kind in KINDS] == [True, False, False]
 
 
 def test_a_blank_counts_for_nothing_and_a_symbol_for_its_value(layout):
-    found = odds(layout("", '["", {text: "☀", value: 2}, "−1"]'))
+    found = exact_odds(layout("", '["", {text: "☀", value: 2}, "−1"]'))
     assert found.sums == dict.fromkeys((-1, 0, 2), Fraction(1, 3))
 
 
 def test_a_die_of_words_is_left_out_of_the_sums_but_keeps_its_chances(layout):
-    found = odds(layout("", "[hit, hit, miss]", "1..2"))
+    found = exact_odds(layout("", "[hit, hit, miss]", "1..2"))
     assert (found.names, list(found.sums)) == (("b",), [1, 2])
     assert found.labels == {"a": {"hit": Fraction(2, 3), "miss": Fraction(1, 3)}}
     assert '"hit"' in found.left_out[0]
@@ -156,19 +156,19 @@ def test_a_die_of_words_is_left_out_of_the_sums_but_keeps_its_chances(layout):
 
 def test_measured_chances_show_who_really_goes_first(layout):
     design = layout("go_first: true", "[1, 4]", "[2, 3]")
-    assert odds(design, [[0.4, 0.6], [0.5, 0.5]]).first_chances == (Fraction(3, 5), Fraction(2, 5))
+    assert exact_odds(design, [[0.4, 0.6], [0.5, 0.5]]).first_chances == (Fraction(3, 5), Fraction(2, 5))
     weighted = design.model_copy(update={"dice": (design.dice[0].but(weights=[0.4, 0.6]), design.dice[1])})
-    assert odds(weighted).first_chances == (Fraction(3, 5), Fraction(2, 5))
+    assert exact_odds(weighted).first_chances == (Fraction(3, 5), Fraction(2, 5))
 
 
 def test_hundreds_of_coins_have_binomial_sums_and_a_note_of_what_is_left_out():
-    found = odds(design_of([(0, 1)] * 300, "", {}))
+    found = exact_odds(design_of([(0, 1)] * 300, "", {}))
     assert found.sums == {heads: Fraction(comb(300, heads), 2**300) for heads in range(301)}
     assert [found.fair(kind) for kind in KINDS] == [False] * 3
     assert [note.split(" are ")[0] for note in found.left_out] == ["The duels", "The orderings and subsets"]
 
 
 def test_nine_untied_dice_are_still_judged_by_their_places():
-    found = odds(design_of([(die, 17 - die) for die in range(9)], "", {}))
+    found = exact_odds(design_of([(die, 17 - die) for die in range(9)], "", {}))
     assert found.first_chances[0] == Fraction(1, 2)
     assert found.worst_case("permutation") == '"a" goes first with chance 1/2, not 1/9'

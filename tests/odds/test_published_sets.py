@@ -12,7 +12,7 @@ from dicecad.layout.read import load
 from dicecad.layout.shipped import shipped
 from dicecad.odds.quadrature import construct
 from dicecad.odds.words import equalise
-from dicecad.proofs.analysis import KINDS, odds
+from dicecad.proofs.analysis import KINDS, exact_odds
 from dicecad.proofs.claims import prove
 from dicecad.proofs.found import design_of
 
@@ -154,7 +154,7 @@ def spelt(word):
 @pytest.mark.parametrize("name", GO_FIRST)
 def test_a_published_set_is_as_fair_as_recorded_and_no_fairer(name):
     whole, subsets, word = GO_FIRST[name]
-    found = odds(design_of(spelt(word), "", {}))
+    found = exact_odds(design_of(spelt(word), "", {}))
     assert [found.fair(kind) for kind in KINDS] == [level < whole for level in range(3)]
     everywhere = [found.fair(kind) and not any(getattr(s, kind) for s in found.subsets) for kind in KINDS]
     assert everywhere == [level < subsets for level in range(3)]
@@ -170,7 +170,7 @@ def test_a_near_miss_cannot_claim_more_than_it_has(name):
 @pytest.mark.parametrize("name", INTRANSITIVE)
 def test_intransitive_dice_win_as_often_as_recorded(name):
     dice, one_roll, two_rolls = INTRANSITIVE[name]
-    found, names = odds(design_of(list(dice.values()), "", {"intransitive": True})), list(dice)
+    found, names = exact_odds(design_of(list(dice.values()), "", {"intransitive": True})), list(dice)
     for duels, recorded in ((found.duels, one_roll), (found.two_roll_duels, two_rolls)):
         wins = {f"{names[d.first]}>{names[d.second]}={d.win},{d.lose}" for d in duels if d.margin}
         assert wins == set(recorded.split())
@@ -179,7 +179,7 @@ def test_intransitive_dice_win_as_often_as_recorded(name):
 
 
 def test_two_rolls_reverse_the_cycle_of_grimes_three_dice():
-    found = odds(design_of(list(INTRANSITIVE["grime3"][0].values()), "", {}))
+    found = exact_odds(design_of(list(INTRANSITIVE["grime3"][0].values()), "", {}))
     assert (found.cycles, found.two_roll_cycles) == (((0, 1, 2),), ((0, 2, 1),))
 
 
@@ -191,7 +191,7 @@ def test_vanettis_rules_give_exactly_his_set():
 def test_vanettis_set_is_still_permutation_fair_with_1440_faces():
     dice = equalise(spelt(GO_FIRST["vanetti_24_32_48_72_90"][2]))
     assert [len(die) for die in dice] == [1440] * 5
-    found = odds(design_of(dice, "", {}))
+    found = exact_odds(design_of(dice, "", {}))
     assert found.fair("permutation")
     assert found.first_chances == (Fraction(1, 5),) * 5
 
