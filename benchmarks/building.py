@@ -31,11 +31,11 @@ def measure() -> list[Ratio]:
         one, bare = dicecad("build", tutorial_layout(folder, 1), repeats=9), cost(BARE, repeats=9)
         (Path(folder) / "bad.yaml").write_text("dice: [{faces: 1..6, sise: 16}]")
         answers = {
-            "--help": dicecad("--help"),
-            "list": dicecad("list"),
-            "a layout error": dicecad("build", Path(folder) / "bad.yaml", status=2),
+            "--help": dicecad("--help", repeats=20),
+            "list": dicecad("list", repeats=20),
+            "a layout error": dicecad("build", Path(folder) / "bad.yaml", repeats=20, status=2),
         }
-        imports = cost([sys.executable, "-c", "import typer, pydantic, ruamel.yaml"])
+        imports = cost([sys.executable, "-c", "import typer, pydantic, ruamel.yaml"], repeats=20)
     ratios = [
         Ratio("tutorial die II / the bare script", one.wall_s, bare.wall_s, at_most=3),
         Ratio("its memory / 200 MB", one.peak_mb, 200, at_most=1, unit="MB"),

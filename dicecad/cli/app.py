@@ -1,5 +1,7 @@
 """The `dicecad` command: the table of subcommands, and errors as exit statuses."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -66,9 +68,18 @@ def make_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     return app
 
 
-def main() -> None:
+def _spare_idle_work() -> None:
+    """Process-wide settings, which the command may make and the library may not."""
     # Our matrices are tiny: BLAS threads only cost start-up time and fight the workers for cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # it would search every installed package
+    # Imports make many objects and no garbage, and what is left at the end goes with the process.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
+
+
+def main() -> None:
+    _spare_idle_work()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console that lacks ☀ must not stop a build

@@ -1,28 +1,29 @@
-"""The table of shapes, and which one a die gets."""
+"""The table of shapes, and which one a die gets. It imports no geometry, so that `list` answers at once."""
 
 from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from dicecad.errors import InputError, suggest
-from dicecad.shapes import solids
-from dicecad.shapes.solids import PHI, Maker, orbit
 
-if TYPE_CHECKING:  # listing the shapes must not cost the import of the layout's models
+if TYPE_CHECKING:
     from dicecad.layout.design import Die
 
 MAX_LABELS = 120
 MAX_FACETS = 2 * MAX_LABELS  # an odd count shows each label twice
+PHI = (1 + math.sqrt(5)) / 2
+
+Seeds = Sequence[tuple[float, float, float]]
 
 
 class Kind(NamedTuple):
     """A row of the table."""
 
     about: str
-    make: Maker
+    solid: str | Seeds  # the name of its function in `solids`, or the seeds of its `orbit`
     faces: int | range  # how many carry labels, or the counts that it can have
     size: float | Callable[[int], float]  # the usual size in mm, or a function of the count
     fair: bool = True  # by symmetry
@@ -47,49 +48,49 @@ def _ball_size(faces: int) -> float:
 
 _R2 = math.sqrt(2)
 _EVEN = range(6, MAX_FACETS + 1, 2)
-_D48 = orbit((1, 1 + _R2, 1 + 2 * _R2), (1 + _R2, 1, 1 + 2 * _R2))
-_D60 = orbit((1, 1, PHI**3), (PHI**2, PHI, 2 * PHI), (2 + PHI, 0, PHI**2))
-_D120 = orbit(
+_D48 = [(1, 1 + _R2, 1 + 2 * _R2), (1 + _R2, 1, 1 + 2 * _R2)]
+_D60 = [(1, 1, PHI**3), (PHI**2, PHI, 2 * PHI), (2 + PHI, 0, PHI**2)]
+_D120 = [
     (1 / PHI, 1 / PHI, 3 + PHI),
     (2 / PHI, PHI, 1 + 2 * PHI),
     (1 / PHI, PHI**2, 3 * PHI - 1),
     (2 * PHI - 1, 2, 2 + PHI),
     (PHI, 3, 2 * PHI),
-)
+]
 _RATIO = ("ratio",)
 
 SHAPES = {
-    "d4": Kind("tetrahedron, read at the tip or along the base", solids.tetrahedron, 4, 20, takes=("read",)),
-    "d6": Kind("cube", solids.cube, 6, 16),
-    "d8": Kind("octahedron", orbit((1, 1, 1)), 8, 15),
-    "d10": Kind("pentagonal trapezohedron", solids.trapezohedron, 10, 16, takes=_RATIO),
-    "d00": Kind("the d10, numbered 00 to 90", solids.trapezohedron, 10, 16, takes=_RATIO),
-    "d12": Kind("dodecahedron", orbit((0, 1, PHI)), 12, 18),
-    "d20": Kind("icosahedron", orbit((1, 1, 1), (0, 1 / PHI, PHI)), 20, 20),
-    "d24": Kind("deltoidal icositetrahedron", orbit((1, 1, 1 + _R2)), 24, 24),
-    "d30": Kind("rhombic triacontahedron", orbit((0, 0, 2 * PHI), (1, PHI, PHI**2)), 30, 26),
+    "d4": Kind("tetrahedron, read at the tip or along the base", "tetrahedron", 4, 20, takes=("read",)),
+    "d6": Kind("cube", "cube", 6, 16),
+    "d8": Kind("octahedron", [(1, 1, 1)], 8, 15),
+    "d10": Kind("pentagonal trapezohedron", "trapezohedron", 10, 16, takes=_RATIO),
+    "d00": Kind("the d10, numbered 00 to 90", "trapezohedron", 10, 16, takes=_RATIO),
+    "d12": Kind("dodecahedron", [(0, 1, PHI)], 12, 18),
+    "d20": Kind("icosahedron", [(1, 1, 1), (0, 1 / PHI, PHI)], 20, 20),
+    "d24": Kind("deltoidal icositetrahedron", [(1, 1, 1 + _R2)], 24, 24),
+    "d30": Kind("rhombic triacontahedron", [(0, 0, 2 * PHI), (1, PHI, PHI**2)], 30, 26),
     "d48": Kind("disdyakis dodecahedron", _D48, 48, 36),
     "d60": Kind("deltoidal hexecontahedron", _D60, 60, 36),
-    "d100": Kind("a ball of 100 facets", solids.ball, 100, _ball_size, fair=False),
+    "d100": Kind("a ball of 100 facets", "ball", 100, _ball_size, fair=False),
     "d120": Kind("disdyakis triacontahedron", _D120, 120, 50),
-    "rhombic-d12": Kind("rhombic dodecahedron", orbit((1, 1, 0)), 12, 18),
-    "shard-d4": Kind("four long faces, read on the uppermost", solids.shard, 4, 13),
-    "skewed-d6": Kind("a cube drawn out along its diagonal", solids.skewed_cube, 6, 16, takes=_RATIO),
+    "rhombic-d12": Kind("rhombic dodecahedron", [(1, 1, 0)], 12, 18),
+    "shard-d4": Kind("four long faces, read on the uppermost", "shard", 4, 13),
+    "skewed-d6": Kind("a cube drawn out along its diagonal", "skewed_cube", 6, 16, takes=_RATIO),
     "spindle": Kind(
-        "whichever of the next two has a face on top", solids.spindle, _EVEN, _spindle_size, takes=_RATIO
+        "whichever of the next two has a face on top", "spindle", _EVEN, _spindle_size, takes=_RATIO
     ),
-    "bipyramid": Kind("two pyramids, base to base", solids.bipyramid, _EVEN, _spindle_size, takes=_RATIO),
-    "trapezohedron": Kind("two rings of kites", solids.trapezohedron, _EVEN, _spindle_size, takes=_RATIO),
+    "bipyramid": Kind("two pyramids, base to base", "bipyramid", _EVEN, _spindle_size, takes=_RATIO),
+    "trapezohedron": Kind("two rings of kites", "trapezohedron", _EVEN, _spindle_size, takes=_RATIO),
     "crystal": Kind(
         "a prism with pointed ends; also called barrel",
-        solids.crystal,
+        "crystal",
         range(3, MAX_LABELS + 1),
         _crystal_size,
         takes=_RATIO,
     ),
-    "coin": Kind("a disc; size is its diameter", solids.coin, 2, 25, takes=_RATIO),
-    "cuboid": Kind("a box", solids.cuboid, 6, 16, fair=False, takes=("lengths", "ratio")),
-    "ball": Kind("evenly spread facets, for any count", solids.ball, _EVEN, _ball_size, fair=False),
+    "coin": Kind("a disc; size is its diameter", "coin", 2, 25, takes=_RATIO),
+    "cuboid": Kind("a box", "cuboid", 6, 16, fair=False, takes=("lengths", "ratio")),
+    "ball": Kind("evenly spread facets, for any count", "ball", _EVEN, _ball_size, fair=False),
 }
 
 

@@ -10,13 +10,13 @@ from dicecad.errors import InputError
 from dicecad.layout.design import Die, Edges, Shape
 from dicecad.layout.face import Face
 from dicecad.mesh import Floats, Mesh
+from dicecad.shapes import solids
 from dicecad.shapes.arrange import arrange
 from dicecad.shapes.blank import Blank, Frame, Place, Spot
 from dicecad.shapes.budget import cap_triangles, require_affordable
 from dicecad.shapes.catalogue import SHAPES, choose
 from dicecad.shapes.edges import EDGE_STYLES, Softening, usual_radius
 from dicecad.shapes.polyhedron import Polyhedron
-from dicecad.shapes.solids import Request
 from dicecad.shapes.spots import find_spots
 
 MIN_RADIUS_MM = 0.02  # a smaller rounding is lost in any printer and leaves only slivers, so it is sharp
@@ -84,7 +84,12 @@ def _form(
 ) -> _Form:
     kind = SHAPES[name]
     size = size or (kind.size(faces) if callable(kind.size) else kind.size)
-    whole = kind.make(Request(faces, size, tolerance, shape.ratio, shape.lengths))
+    request = solids.Request(faces, size, tolerance, shape.ratio, shape.lengths)
+    whole: Polyhedron = (
+        getattr(solids, kind.solid)(request)
+        if isinstance(kind.solid, str)
+        else solids.orbit(request, kind.solid)
+    )
     has_top = whole.opposites(faces) is not None
     if not has_top:
         whole = _scaled(whole, size / _height(whole, whole.corners))

@@ -1,7 +1,7 @@
 """Each shape of die as the planes that bound it. The planes that carry labels come first."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -9,10 +9,10 @@ import numpy as np
 
 from dicecad.errors import InputError
 from dicecad.mesh import Floats, unit
+from dicecad.shapes.catalogue import PHI, Seeds
 from dicecad.shapes.polygons import circle, segments
 from dicecad.shapes.polyhedron import Polyhedron
 
-PHI = (1 + math.sqrt(5)) / 2
 _MOST_RIM_SIDES = 800  # the hull of a rounded rim takes time as their square
 
 
@@ -24,9 +24,6 @@ class Request(NamedTuple):
     tolerance: float
     ratio: float | None = None
     lengths: Sequence[float] | None = None
-
-
-Maker = Callable[[Request], Polyhedron]
 
 
 def _tangent(directions: Floats, size: float) -> Polyhedron:
@@ -46,18 +43,14 @@ def _ring(count: int, elevation: float, steps_round: float = 0) -> Floats:
     )
 
 
-def orbit(*seeds: tuple[float, float, float]) -> Maker:
+def orbit(request: Request, seeds: Seeds) -> Polyhedron:
     """The solid whose normals are the seeds with every choice of signs, in each cyclic order.
 
     The seeds of a Platonic or Catalan solid are corners of its dual.
     """
-
-    def make(request: Request) -> Polyhedron:
-        signed = {tuple(np.multiply(seed, signs)) for seed in seeds for signs in product((1, -1), repeat=3)}
-        normals = {(*seed[shift:], *seed[:shift]) for seed in signed for shift in range(3)}
-        return _tangent(np.array(sorted(normals)) + 0.0, request.size)
-
-    return make
+    signed = {tuple(np.multiply(seed, signs)) for seed in seeds for signs in product((1, -1), repeat=3)}
+    normals = {(*seed[shift:], *seed[:shift]) for seed in signed for shift in range(3)}
+    return _tangent(np.array(sorted(normals)) + 0.0, request.size)
 
 
 def tetrahedron(request: Request) -> Polyhedron:

@@ -166,7 +166,7 @@ def test_a_killed_worker_costs_only_the_task_that_kills_it(tmp_path):
         ),
         (["build", "standard", "--set", "size=0"], 2, {"numpy"}),
         (["--help"], 0, {"numpy", "pydantic"}),
-        (["list"], 0, {"dicecad.layout.design", "ruamel.yaml"}),
+        (["list"], 0, {"dicecad.layout.design", "ruamel.yaml", "numpy"}),
     ],
 )
 def test_a_command_imports_only_what_it_needs(cli, arguments, status, unwanted):
