@@ -24,14 +24,17 @@ def closed_form(counts, size=16):
     return volume, surplus * pip * (size / 2 - 3 * r / 8) / volume
 
 
+def errors_of(index, *overrides):
+    """The relative error of a written tutorial die's volume, and of its offset on the worst axis."""
+    volume, centre = closed_form(TUTORIAL[index])
+    mesh = as_written(make_solid(load("tutorial", overrides).dice[index]))
+    offset = mesh.center_mass - (0, 0, 8)
+    return abs(mesh.volume / volume - 1), np.abs(offset / centre - 1).max()
+
+
 @pytest.mark.parametrize("index", [0, 1])
 def test_the_tutorial_dice_match_the_closed_form_and_converge_on_it(index):
-    volume, centre = closed_form(TUTORIAL[index])
-    errors = []
-    for overrides in ([], ["tolerance=0.001"]):
-        mesh = as_written(make_solid(load("tutorial", overrides).dice[index]))
-        offset = mesh.center_mass - (0, 0, 8)
-        errors.append([abs(mesh.volume / volume - 1), np.abs(offset / centre - 1).max()])
+    errors = [errors_of(index), errors_of(index, "tolerance=0.001")]
     assert errors[0][0] < 0.0015
     assert errors[0][1] < 0.02
     assert np.all(np.array(errors[1]) < np.array(errors[0]) / 2)
