@@ -221,6 +221,18 @@ class Die(Section):
             raise mistake("every weight is zero.", "Give at least one face a chance.")
         return self
 
+    @model_validator(mode="after")
+    def _sized_once(self) -> Self:
+        """`lengths` outrank a size from `defaults`, but one that was asked for must not be passed over."""
+        lines = self.origin.lines  # line 0 is the command line
+        resized = self.size and lines.get(("size",)) == 0 and lines.get(("shape", "lengths"))
+        if self.shape.lengths and (resized or self.shape.ratio):
+            raise mistake(
+                f"{'size' if resized else 'shape.ratio'} cannot change a cuboid that has `lengths`.",
+                "Change the lengths, as in --set 'shape.lengths=[20, 20, 25]', or remove them.",
+            )
+        return self
+
     @property
     def printed_material(self) -> Material:
         """The material, less any shrinkage that the files make up for."""

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from dicecad import Design, Die, load, save
+from dicecad import Design, Die, InputError, load, save
 from dicecad.layout.schema import json_schema
 from dicecad.layout.shipped import descriptions, shipped
 from dicecad.layout.starter import STARTER
@@ -143,3 +143,14 @@ def test_dice_made_in_code_are_named_apart_and_renumbered_for_a_new_shape(tmp_pa
         ("die-1", 6),
         ("die-2", 12),
     ]
+
+
+@pytest.mark.parametrize("setting", ["size=24", "first.size=24", "shape.ratio=2"])
+def test_a_setting_that_a_cuboids_lengths_would_outrank_is_refused(setting):
+    with pytest.raises(InputError, match="cannot change a cuboid that has `lengths`"):
+        load("flat-sum", [setting])
+
+
+def test_a_cuboid_can_be_resized_by_its_lengths_or_without_them():
+    assert load("flat-sum", ["size=24", "shape.lengths=[20, 20, 25]"]).dice[0].shape.lengths == (20, 20, 25)
+    assert load("flat-sum", ["size=24", "shape.lengths="]).dice[0].shape.lengths is None
