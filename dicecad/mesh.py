@@ -86,6 +86,10 @@ class Mesh:
         """The mesh after the affine map `matrix` (3, 4), which must not mirror."""
         return Mesh(self.vertices @ matrix[:, :3].T + matrix[:, 3], self.triangles)
 
+    def flipped(self) -> "Mesh":
+        """Inside out, as the wall of a void is."""
+        return Mesh(self.vertices, self.triangles[:, ::-1])
+
     @property
     def bounds(self) -> Floats:
         """The least and the greatest corner (2, 3)."""
@@ -93,11 +97,14 @@ class Mesh:
 
     def shells(self) -> list["Mesh"]:
         """Its separate surfaces, from the one that encloses most down to the voids."""
-        numbers, found = shell_numbers(self.triangles), []
-        for number in np.unique(numbers):
-            used, triangles = np.unique(self.triangles[numbers == number], return_inverse=True)
-            found.append(Mesh(self.vertices[used], triangles.reshape(-1, 3)))
-        return sorted(found, key=lambda shell: -shell.moments.amount)
+        return sorted(self.split(shell_numbers(self.triangles)), key=lambda shell: -shell.moments.amount)
+
+    def split(self, numbers: Ints) -> list["Mesh"]:
+        """Given a number for each triangle, a mesh for each number, with only the vertices that it uses."""
+        order = np.argsort(numbers, kind="stable")
+        cuts = np.flatnonzero(np.diff(numbers[order])) + 1
+        groups = (np.unique(group, return_inverse=True) for group in np.split(self.triangles[order], cuts))
+        return [Mesh(self.vertices[used], corners.reshape(-1, 3)) for used, corners in groups]
 
     @cached_property
     def moments(self) -> Moments:

@@ -7,11 +7,11 @@ the floor of a pip brings a skin several times its own area, and that skin is wh
 from dataclasses import dataclass
 from math import pi
 
-import numpy as np
 from manifold3d import CrossSection, Error, JoinType, Manifold, OpType
 
 from dicecad.errors import InputError
 from dicecad.layout.material import Material
+from dicecad.marks.outlines import prism_moments
 from dicecad.mesh import Mesh, Moments
 
 MAX_LAYERS = 5000
@@ -45,6 +45,7 @@ def laid_down(body: Mesh, material: Material, inlay: Mesh | None = None) -> Mome
     # A print ends on a whole layer, and its outside with it: rounding must not read as an offset.
     thickness = (high - low) / count
     heights = [low + (index + 0.5) * thickness for index in range(count)]
+    floors = [low + index * thickness for index in range(count + 1)]
     slices = _slices(body, heights)
     wholes = slices
     if inlay is not None:
@@ -62,7 +63,8 @@ def laid_down(body: Mesh, material: Material, inlay: Mesh | None = None) -> Mome
         bridge = _opened(skin ^ hollow_below, NARROW_MM) + roof
         sparse = hollow.offset(-TURN_MM, JoinType.Miter) if infill else hollow
         for region, share in ((outline, 1.0), (sparse, infill - 1), (bridge, bridge_extra)):
-            total += _slab(region, heights[index], thickness) * share
+            if contours := region.to_polygons():
+                total += prism_moments(contours, *floors[index : index + 2]) * share
         hollow_below = hollow
     return total
 
@@ -124,17 +126,3 @@ def _opened(region: CrossSection, margin: float) -> CrossSection:
 def _closed(region: CrossSection) -> CrossSection:
     """The region without the hairlines between parts that were simplified apart."""
     return region.offset(2 * OUTLINE_MM, JoinType.Miter).offset(-2 * OUTLINE_MM, JoinType.Miter)
-
-
-def _slab(region: CrossSection, height: float, thickness: float) -> Moments:
-    """Summed over the signed triangles that join each edge to the axis."""
-    if not (contours := region.to_polygons()):
-        return Moments()
-    a = np.concatenate(contours)
-    b = np.concatenate([np.roll(contour, -1, axis=0) for contour in contours])
-    volumes = (a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]) / 2 * thickness
-    second = np.zeros((3, 3))
-    second[:2, :2] = sum((point.T * volumes) @ point for point in (a, b, a + b)) / 12
-    second[2, 2] = volumes.sum() * thickness**2 / 12
-    flat = Moments(float(volumes.sum()), np.append(volumes @ (a + b) / 3, 0.0), second)
-    return flat.transformed(np.column_stack([np.eye(3), (0.0, 0.0, height)]))

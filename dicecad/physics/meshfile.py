@@ -10,7 +10,7 @@ from manifold3d import Error, Manifold, OpType
 
 from dicecad.errors import InputError
 from dicecad.layout.design import MAX_SIZE_MM, MIN_SIZE_MM
-from dicecad.mesh import Ints, Mesh
+from dicecad.mesh import Ints, Mesh, shell_numbers
 
 MAX_TRIANGLES = 4_000_000
 MAX_SHELLS = 5000  # a d120 with inlaid numerals has some 250
@@ -31,7 +31,7 @@ def read_parts(data: bytes, kind: str) -> tuple[Mesh, Mesh | None, tuple[str, ..
     across = float(np.ptp(mesh.bounds, axis=0).max())
     shells = sorted(_shells(mesh), key=lambda shell: -abs(shell.moments.amount))
     if shells[0].moments.amount < 0:
-        shells = [_flipped(shell) for shell in shells]
+        shells = [shell.flipped() for shell in shells]
         notes += ("The mesh is inside out; it was read the right way round.",)
     if shells[0].moments.amount < 1e-6 * across**3:
         raise InputError("the mesh encloses no volume.", "Export the die as a solid.")
@@ -66,7 +66,7 @@ def _load(data: bytes, kind: str) -> Mesh:
             moved = Mesh(np.array(part.vertices[used]), corners.reshape(-1, 3)).transformed(
                 matrix[:3] * scale
             )
-            parts.append(_flipped(moved) if np.linalg.det(matrix) < 0 else moved)
+            parts.append(moved.flipped() if np.linalg.det(matrix) < 0 else moved)
     except InputError:
         raise
     except Exception:  # trimesh's parsers have no error of their own: a damaged file raises anything
@@ -126,20 +126,10 @@ def _edge_counts(mesh: Mesh) -> tuple[Ints, Ints]:
 
 
 def _shells(mesh: Mesh) -> list[Mesh]:
-    from trimesh.graph import connected_component_labels
-
-    links = np.concatenate([mesh.triangles[:, :2], mesh.triangles[:, 1:]])
-    labels = connected_component_labels(links, len(mesh.vertices))[mesh.triangles[:, 0]]
-    order = np.argsort(labels, kind="stable")
-    cuts = np.flatnonzero(np.diff(labels[order])) + 1
-    if len(cuts) >= MAX_SHELLS:
+    numbers = shell_numbers(mesh.triangles)
+    if len(np.unique(numbers)) > MAX_SHELLS:
         raise InputError(f"it has more than the limit of {MAX_SHELLS:,} pieces.", "Export one die alone.")
-    groups = (np.unique(group, return_inverse=True) for group in np.split(mesh.triangles[order], cuts))
-    return [Mesh(mesh.vertices[used], corners.reshape(-1, 3)) for used, corners in groups]
-
-
-def _flipped(mesh: Mesh) -> Mesh:
-    return Mesh(mesh.vertices, mesh.triangles[:, ::-1])
+    return mesh.split(numbers)
 
 
 def _assembled(shells: list[Mesh]) -> tuple[Mesh, Mesh | None]:
@@ -148,7 +138,7 @@ def _assembled(shells: list[Mesh]) -> tuple[Mesh, Mesh | None]:
     if apart := _apart(outward):
         raise InputError(f"it holds {apart + 1} separate objects.", "Export one die alone.")
     solids = [shell.manifold() for shell in outward]
-    voids = [_flipped(shell).manifold() for shell in shells if shell.moments.amount < 0]
+    voids = [shell.flipped().manifold() for shell in shells if shell.moments.amount < 0]
     if any(part.status() != Error.NoError for part in solids + voids):
         return Mesh.joined(shells), None  # parts that share corners were cut from one solid: none overlap
     body = solids[0] - Manifold.batch_boolean(voids, OpType.Add)

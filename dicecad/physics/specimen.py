@@ -6,9 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
-import numpy as np
-from manifold3d import Manifold
-
 from dicecad.errors import InputError
 from dicecad.files import read_bytes
 from dicecad.layout.material import Material
@@ -18,6 +15,7 @@ from dicecad.physics.gcode import follow
 from dicecad.physics.mass import Mass, kept, printed_grams, shrunk
 from dicecad.physics.meshfile import read_parts
 from dicecad.physics.text import as_text, placed
+from dicecad.shapes import polyhedron
 
 MAX_BYTES = 100_000_000  # packed or unpacked; the G-code of a 16 mm d6 is under 1 MB
 MESHES = (".stl", ".obj", ".3mf")
@@ -95,7 +93,7 @@ def _from_gcode(name: str, data: bytes, material: Material | None) -> Specimen:
 def _from_mesh(name: str, data: bytes, kind: str, material: Material) -> Specimen:
     body, inlay, notes = read_parts(as_text(data).encode() if kind == "obj" else data, kind)
     whole = body if inlay is None else Mesh.joined([body, inlay])
-    hull = Mesh.of(Manifold.hull_points(np.asarray(whole.vertices, np.float64)))
+    hull = polyhedron.hull(whole.vertices)
     return _centred(name, hull, whole.moments.amount, printed_grams(body, inlay, material), material, notes)
 
 

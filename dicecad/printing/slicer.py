@@ -5,9 +5,6 @@ import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-from manifold3d import Manifold
-
 from dicecad.errors import InputError
 from dicecad.files import read_bytes
 from dicecad.layout.material import Material
@@ -15,6 +12,7 @@ from dicecad.mesh import Mesh
 from dicecad.physics.mass import Mass, body_g_mm3, finished, inlay_g_mm3
 from dicecad.physics.specimen import read_specimen
 from dicecad.printing.stl import stl_bytes
+from dicecad.shapes.polyhedron import hull
 from dicecad.solid.solid import Solid
 
 PROGRAMS = ("prusa-slicer-console", "prusa-slicer", "PrusaSlicer", "prusaslicer")
@@ -46,8 +44,7 @@ def sliced_mass(solid: Solid, profile: Path | None = None) -> Mass:
                 solid.die.where(),
             )
         sliced = read_specimen(gcode, Material(density=material.density_g_cm3))
-    hull = Mesh.of(Manifold.hull_points(np.asarray(whole.vertices, np.float64)))
-    grams = sliced.mass.moved(hull.moments.centre).moments
+    grams = sliced.mass.moved(hull(whole.vertices).moments.centre).moments
     if solid.inlay is not None:  # sliced as one piece with the body
         grams += solid.inlay.moments * (inlay_g_mm3(material) - body_g_mm3(material))
     return finished(solid, grams)

@@ -39,8 +39,7 @@ def marked(whole: Manifold, marks: Sequence[Mark], voids: Sequence[Mesh]) -> Mes
         whole -= _tool(sunken)
     if raised := [mark for mark in marks if mark.relief.raised]:
         whole += _tool(raised)
-    hollows = [Mesh(void.vertices, void.triangles[:, ::-1]) for void in voids]
-    return Mesh.joined([cleaned(Mesh.of(whole)), *hollows])
+    return Mesh.joined([cleaned(Mesh.of(whole)), *(void.flipped() for void in voids)])
 
 
 def _tool(marks: Sequence[Mark]) -> Manifold:
