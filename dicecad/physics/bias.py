@@ -9,11 +9,12 @@ import numpy as np
 from dicecad.errors import CheckError
 from dicecad.mesh import Floats
 from dicecad.physics.body import Body, body_of
+from dicecad.physics.judge import Z_95
 from dicecad.physics.labels import Reading, read_solid, read_unlabelled
 from dicecad.physics.mass import Mass, mass_of
 from dicecad.physics.specimen import Specimen
 from dicecad.physics.surfaces import DEFAULT_SURFACE, SURFACES, Surface, surface_named
-from dicecad.physics.thrown import Z_95, Chances, Experiment, Thrown
+from dicecad.physics.thrown import Chances, Experiment, Thrown
 from dicecad.physics.verdict import Departure, departure, heavy_side, quoted, throws_to_notice, verdict
 from dicecad.solid.solid import Solid
 

@@ -13,7 +13,7 @@ from dicecad.odds.duels import duels
 from dicecad.odds.orderings import first_chances
 from dicecad.odds.roll import Roll, TooLargeError, roll, sum_of
 from dicecad.physics.bias import Bias
-from dicecad.physics.thrown import Z_95
+from dicecad.physics.judge import Z_95
 from dicecad.proofs.analysis import CHANCE_SCALE
 
 _REDRAWS = 40  # of the dice's chances within their errors; they give an interval's width to about a tenth
@@ -73,17 +73,12 @@ def effects(design: Design, dice: Sequence[Bias]) -> tuple[Effect, ...]:
         random.multivariate_normal(die.chances.values, die.chances.covariance, _REDRAWS, method="eigh")
         for die in dice
     ]
-    cases = [
-        [np.array([outcome.intended for outcome in die.outcomes]) for die in dice],
-        [die.chances.values for die in dice],
-        *zip(*redrawn, strict=True),
-    ]
+    designed = rolls([np.array([outcome.intended for outcome in die.outcomes]) for die in dice])
+    cases = [designed, rolls([die.chances.values for die in dice]), *map(rolls, zip(*redrawn, strict=True))]
     found = []
     for claim in claims:
         with suppress(TooLargeError):
-            intended, measured, *others = (
-                _EVENTS[claim](rolls(case), names, rolls(cases[0])) for case in cases
-            )
+            intended, measured, *others = (_EVENTS[claim](case, names, designed) for case in cases)
             for event in intended | measured:
                 chance = float(measured.get(event, 0))
                 margin = Z_95 * float(np.std([float(other.get(event, 0)) for other in others]))

@@ -11,6 +11,7 @@ from dicecad.mesh import Floats
 
 LEVEL = 0.05
 POWER = 0.8
+Z_95 = 1.96
 LEAST_EXPECTED = 5  # Cochran's rule: with fewer on a face, χ² does not follow its curve
 TRIALS = 20_000  # simulated tallies that stand in for the curve: p = 0.05 is then known to ±0.003
 
@@ -51,10 +52,14 @@ def agreement(counts: Sequence[int], chances: Sequence[float], chance_throws: fl
     else:
         p_value = _simulated_p(chi_square, int(throws), shares[possible])
     # If one face gains δ at the others' cost, χ² is noncentral with λ = nδ² / p(1 − p).
-    noncentrality = float(special.chndtrinc(special.chdtri(degrees, LEVEL), degrees, 1 - POWER))
-    need = noncentrality * float((shares * (1 - shares)).max())
+    need = noncentrality(degrees) * float((shares * (1 - shares)).max())
     detectable = min(1.0, sqrt(need * widening / throws))
     return Agreement(tuple(shares.tolist()), chi_square, degrees, p_value, detectable, ceil(need / 0.01**2))
+
+
+def noncentrality(degrees: int) -> float:
+    """How far χ² must be shifted before the test at `LEVEL` finds a bias as often as `POWER`."""
+    return float(special.chndtrinc(special.chdtri(degrees, LEVEL), degrees, 1 - POWER))
 
 
 def interval(count: int, throws: int) -> tuple[float, float]:

@@ -8,7 +8,7 @@ from math import inf, isfinite
 from typing import TYPE_CHECKING, Any
 
 from dicecad.errors import InputError, suggest
-from dicecad.physics.judge import Agreement, agreement, interval
+from dicecad.physics.judge import Z_95, Agreement, agreement, interval
 from dicecad.physics.tally import MAX_LABELS, Tally, label_key
 
 if TYPE_CHECKING:  # judging against a fair die needs no geometry
@@ -145,7 +145,7 @@ def _worth(prediction: Bias) -> float:
     for outcome in prediction.outcomes:
         if outcome.thrown is not None and outcome.interval is not None:
             spread += outcome.thrown * (1 - outcome.thrown)
-            variance += ((outcome.interval[1] - outcome.interval[0]) / (2 * 1.96)) ** 2
+            variance += ((outcome.interval[1] - outcome.interval[0]) / (2 * Z_95)) ** 2
     return spread / variance if spread and variance else inf
 
 

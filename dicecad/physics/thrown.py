@@ -15,10 +15,10 @@ import numpy as np
 from dicecad.errors import InputError
 from dicecad.mesh import Floats, Ints
 from dicecad.physics.body import Body
+from dicecad.physics.judge import Z_95
 from dicecad.physics.surfaces import DEFAULT_SURFACE, Surface
 from dicecad.physics.symmetry import evened, pooling, symmetries
 
-Z_95 = 1.96
 MAX_THROWS = 10**9
 
 # Each of these alone changes a chance by about a third, where the parabola is still good.

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from math import ceil, log
 
 import numpy as np
-from scipy.special import chdtri, chndtrinc, ndtri
+from scipy.special import ndtri
 
 from dicecad.mesh import Floats, unit
+from dicecad.physics.judge import POWER, noncentrality
 from dicecad.physics.labels import direction_text
 from dicecad.physics.thrown import Chances
 from dicecad.shapes.blank import Blank
 
-LEVEL, POWER = 0.05, 0.8  # of the chi-squared test with which a player would notice
 _FALSE_ALARMS = 0.001  # how often the noise of a run may pass for a bias, over all outcomes together
 _NEGLIGIBLE = 5e-5  # a difference in chance that prints as zero
 _VAGUE = 0.05  # a bound on a difference in chance that says nothing
@@ -48,7 +48,7 @@ def throws_to_notice(chances: Chances, intended: Floats) -> int | None:
     # Noise adds its variance to each squared gap, so that is taken off again.
     squares = np.maximum((chances.values - intended) ** 2 - chances.errors**2, 0)
     if (freedom := int(meant.sum()) - 1) and (effect := (squares[meant] / intended[meant]).sum()):
-        needed.append(chndtrinc(chdtri(freedom, LEVEL), freedom, 1 - POWER) / effect)
+        needed.append(noncentrality(freedom) / effect)
     if stray := chances.values[~meant].sum():  # one sight of a face that should never come up is enough
         needed.append(-log(1 - POWER) / stray)
     return ceil(float(f"{min(needed):.2g}")) if needed else None
