@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 
 import numpy as np
 import trimesh
@@ -10,6 +11,9 @@ from manifold3d import CrossSection
 from dicecad.layout.design import Die
 from dicecad.printing.formats import encode
 from dicecad.solid.csg import make_solid
+
+# A `preexec_fn`. A shell's background job ignores Ctrl-C, and would hand that on to what a test starts.
+HEED_CTRL_C = (lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) if os.name == "posix" else None
 
 
 def solid_of(**keys):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import trimesh
 from soak import trial
-from workshop import name_or_die
+from workshop import HEED_CTRL_C, name_or_die
 
 from dicecad.pipeline.workers import in_workers
 
@@ -124,6 +124,7 @@ def start_many(tmp_path, count, size):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        preexec_fn=HEED_CTRL_C,
     )
 
 

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 import trimesh
+from workshop import HEED_CTRL_C
 
 from dicecad.layout.read import load
 
@@ -38,8 +39,7 @@ def served(viser, tmp_path):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        # A shell's background job ignores Ctrl-C, and would hand that on.
-        preexec_fn=(lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) if os.name == "posix" else None,
+        preexec_fn=HEED_CTRL_C,
     ) as process:
         try:
             yield process.stdout.readline().strip()
