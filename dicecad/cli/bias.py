@@ -4,7 +4,15 @@ from typing import Annotated
 
 import typer
 
-from dicecad.cli.console import JsonOption, ProfileOption, SetOption, print_json, warn
+from dicecad.cli.console import (
+    JsonOption,
+    ProfileOption,
+    SeedOption,
+    SetOption,
+    ThrowsOption,
+    print_json,
+    warn,
+)
 from dicecad.errors import CheckError, InputError, Problem
 
 
@@ -16,11 +24,8 @@ def command(
             help="A layout, the name of a shipped one, an STL, 3MF or OBJ file, or G-code.",
         ),
     ],
-    throws: Annotated[
-        int | None,
-        typer.Option(min=0, metavar="N", help="For each die; 0 skips them. Default: a few seconds' worth."),
-    ] = None,
-    seed: Annotated[int, typer.Option(min=0, metavar="S", help="The same seed gives the same throws.")] = 0,
+    throws: ThrowsOption = None,
+    seed: SeedOption = 0,
     surface: Annotated[
         str, typer.Option(metavar="NAME", help="table, felt, glass, or one that `rolls` has fitted.")
     ] = "table",

@@ -18,6 +18,11 @@ SetOption = Annotated[
 ProfileOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A configuration saved by PrusaSlicer. Implies --slice.")
 ]
+ThrowsOption = Annotated[
+    int | None,
+    typer.Option(min=0, metavar="N", help="For each die; 0 skips them. Default: a few seconds' worth."),
+]
+SeedOption = Annotated[int, typer.Option(min=0, metavar="S", help="The same seed gives the same throws.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 

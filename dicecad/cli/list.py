@@ -8,7 +8,8 @@ def command(as_json: JsonOption = False) -> None:
     from dicecad.layout.shipped import descriptions
     from dicecad.shapes.catalogue import SHAPES
 
-    layouts = [{"name": name, "description": text} for name, text in descriptions().items()]
+    described = descriptions()
+    layouts = [{"name": name, "description": text} for name, text in described.items()]
     shapes = [
         {"name": name, "description": kind.about, "fair": kind.fair, "takes": kind.parameters}
         for name, kind in SHAPES.items()
@@ -16,7 +17,7 @@ def command(as_json: JsonOption = False) -> None:
     if as_json:
         print_json({"layouts": layouts, "shapes": shapes})
         return
-    print_table(["layout", "what it is"], descriptions().items())
+    print_table(["layout", "what it is"], described.items())
     print()
     print_table(
         ["shape", "what it is", "fair by symmetry", "takes"],

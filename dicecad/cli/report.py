@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from dicecad.cli.build import Printer
-from dicecad.cli.console import LayoutArgument, SetOption
+from dicecad.cli.console import LayoutArgument, SeedOption, SetOption, ThrowsOption
 
 
 def command(
@@ -14,11 +14,8 @@ def command(
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="DIR", help="It is written as DIR/<set>/report.html.")
     ] = Path("output"),
-    throws: Annotated[
-        int | None,
-        typer.Option(min=0, metavar="N", help="For each die; 0 skips them. Default: a few seconds' worth."),
-    ] = None,
-    seed: Annotated[int, typer.Option(min=0, metavar="S", help="The same seed gives the same throws.")] = 0,
+    throws: ThrowsOption = None,
+    seed: SeedOption = 0,
     printer: Annotated[
         Printer | None, typer.Option(case_sensitive=False, help="Whose limits the print warnings use.")
     ] = None,

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import typer
 
-from dicecad.cli.console import JsonOption, SetOption, print_json, print_table, warn
+from dicecad.cli.console import JsonOption, SeedOption, SetOption, print_json, print_table, warn
 from dicecad.errors import InputError, suggest
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def command(
     throws: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Simulated throws; 0 skips the prediction.")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, metavar="S", help="The same seed gives the same throws.")] = 0,
+    seed: SeedOption = 0,
     settings: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -9,6 +9,7 @@ from dicecad.cli.console import (
     JsonOption,
     LayoutArgument,
     ProfileOption,
+    SeedOption,
     SetOption,
     complain,
     print_json,
@@ -26,7 +27,7 @@ def command(
     ] = False,
     sliced: Annotated[bool, typer.Option("--slice", help="Balance on PrusaSlicer's own G-code.")] = False,
     profile: ProfileOption = None,
-    seed: Annotated[int, typer.Option(min=0, metavar="S", help="The same seed gives the same throws.")] = 0,
+    seed: SeedOption = 0,
     surface: Annotated[
         str | None, typer.Option(metavar="NAME", help="Solve weights for this one, such as one from `rolls`.")
     ] = None,
