@@ -60,7 +60,7 @@ def _relief(job: Job, dots: list[tuple[float, int]], rows: int) -> Relief:
             f'"{job.face.label}" does not fit in braille, which has one size.',
             f"Shorten the label, or raise size to {math.ceil(job.size_mm / max(fit, 0.01))}.",
         )
-    scale, height = job.face.scale, job.face.depth or job.die.marks.depth or DOT_HEIGHT_MM
+    scale, height = job.face.scale, job.depth(DOT_HEIGHT_MM)
     shape = dome(DOT_RADIUS_MM * scale, height, job.die.tolerance, raised=True)
     outline, shifts, moments = domes_at(shape, job.placed(centres * scale))
     ridge = job.placed(ridge * scale)

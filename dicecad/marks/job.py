@@ -7,6 +7,7 @@ import numpy as np
 from dicecad.errors import InputError
 from dicecad.layout.design import Die
 from dicecad.layout.face import Face
+from dicecad.marks.mark import USUAL_DEPTH_MM
 from dicecad.mesh import Floats
 from dicecad.shapes.blank import Spot
 from dicecad.shapes.polygons import turn
@@ -34,6 +35,10 @@ class Job:
     def placed(self, points: Floats) -> Floats:
         """Points in mm after the face's own `rotate` and `offset`."""
         return np.asarray(points @ turn(self.face.rotate) + self.face.offset)
+
+    def depth(self, usual: float = USUAL_DEPTH_MM) -> float:
+        """The face's own depth, or else the die's, or else the usual one."""
+        return self.face.depth or self.die.marks.depth or usual
 
     @property
     def where(self) -> str:

@@ -118,7 +118,7 @@ def _pitch_for(job: Job, centres: Floats, radius: float) -> float:
 
 
 def _depth(job: Job, usual_radius: float) -> float:
-    return job.face.depth or job.die.marks.depth or min(USUAL_DEPTH_MM, usual_radius)
+    return job.depth(min(USUAL_DEPTH_MM, usual_radius))
 
 
 def _relief(job: Job, centres: Floats, usual_radius: float) -> Relief:

@@ -13,7 +13,7 @@ from picosvg.svg_types import SVGPath
 from dicecad.errors import InputError
 from dicecad.files import read_bytes
 from dicecad.marks.job import Job
-from dicecad.marks.mark import USUAL_DEPTH_MM, Relief
+from dicecad.marks.mark import Relief
 from dicecad.marks.outlines import Pen, engraved, filled, tidied
 from dicecad.marks.svg_source import read_page
 from dicecad.mesh import Floats
@@ -42,7 +42,7 @@ def _relief(job: Job) -> Relief:
     ink = tidied(ink, die.tolerance, die.marks.thicken)
     if width <= 0 or ink.is_empty():
         raise job.refusal(f"{path.name} is too fine to cut at this size.", "Use bolder lines, or raise size.")
-    return engraved("svg", ink, job.face.depth or die.marks.depth or USUAL_DEPTH_MM)
+    return engraved("svg", ink, job.depth())
 
 
 @lru_cache(maxsize=16)

@@ -11,7 +11,7 @@ from dicecad.errors import InputError, Problem
 from dicecad.marks.fonts import open_font
 from dicecad.marks.glyphs import lettering, upside_down
 from dicecad.marks.job import Job
-from dicecad.marks.mark import USUAL_DEPTH_MM, Relief
+from dicecad.marks.mark import Relief
 from dicecad.marks.outlines import engraved, filled, tidied
 from dicecad.mesh import Floats
 from dicecad.shapes.polygons import area_and_centroid, circle
@@ -144,4 +144,4 @@ def _relief(label: _Label, em_mm: float, drop: float) -> Relief:
         raise job.refusal(
             f'"{job.face.label}" is too fine to cut at this size.', "Raise its scale, or marks.thicken."
         )
-    return engraved("text", ink, job.face.depth or die.marks.depth or USUAL_DEPTH_MM)
+    return engraved("text", ink, job.depth())

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from dicecad.errors import CheckError, DiceError
 from dicecad.layout.design import Die
 from dicecad.physics.mass import Mass, mass_of
 from dicecad.pipeline.solids import slicer_scales, to_balance
 from dicecad.printing.formats import Format, encode_pieces
-from dicecad.printing.pieces import Piece, pieces_of
+from dicecad.printing.pieces import Piece, Slicer, pieces_of
 from dicecad.printing.plates import Bed
 from dicecad.printing.printability import Printer, printability
 from dicecad.solid.csg import make_solid
@@ -21,7 +20,7 @@ class Options:
     """What to make of each die."""
 
     formats: tuple[Format, ...] = ("stl",)
-    slicer: Literal["prusa", "bambu"] = "prusa"
+    slicer: Slicer = "prusa"
     balance: bool = False  # for the dice that do not say how
     slice: bool = False  # balance on PrusaSlicer's own G-code
     profile: Path | None = None

@@ -2,20 +2,17 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
 from dicecad.errors import CheckError, InputError, suggest
 from dicecad.mesh import Floats, Mesh
 from dicecad.printing.check import Expected, check
-from dicecad.printing.pieces import Part, Piece, pieces_of
+from dicecad.printing.pieces import Part, Piece, Slicer, pieces_of
 from dicecad.printing.stl import stl_bytes, stl_corners
 from dicecad.solid.clean import cleaned
 from dicecad.solid.solid import Solid
-
-if TYPE_CHECKING:
-    from dicecad.printing.threemf import Slicer
 
 Format = Literal["stl", "ascii-stl", "3mf", "glb"]
 FORMATS: tuple[Format, ...] = get_args(Format)
@@ -32,13 +29,13 @@ def formats_in(text: str) -> tuple[Format, ...]:
     return tuple(name for name in FORMATS if name in names)
 
 
-def encode(solid: Solid, form: Format = "stl", slicer: "Slicer" = "prusa") -> dict[str, bytes]:
+def encode(solid: Solid, form: Format = "stl", slicer: Slicer = "prusa") -> dict[str, bytes]:
     """A die's files by what follows its name: ".stl", and such as ".inlay.stl" and ".blank.stl"."""
     return encode_pieces(solid, pieces_of(solid), [form], slicer)
 
 
 def encode_pieces(
-    solid: Solid, pieces: Sequence[Piece], forms: Sequence[Format], slicer: "Slicer"
+    solid: Solid, pieces: Sequence[Piece], forms: Sequence[Format], slicer: Slicer
 ) -> dict[str, bytes]:
     try:
         return {
@@ -51,7 +48,7 @@ def encode_pieces(
         raise error.at(solid.die.where()) from None
 
 
-def encode_placed(title: str, placed: Placed, form: Format, slicer: "Slicer") -> dict[str, bytes]:
+def encode_placed(title: str, placed: Placed, form: Format, slicer: Slicer) -> dict[str, bytes]:
     """One die or a whole plate, by suffix. STL has no parts, so an inlay is a second file."""
     if form in ("stl", "ascii-stl"):
         return _stl_files(placed, text=form == "ascii-stl")

@@ -1,6 +1,7 @@
 """What goes on the printer's bed: a solid posed, supported and lifted to stand on z = 0."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from dicecad.printing.fins import TIP_HEIGHT_MM, supports, tip_down
 from dicecad.printing.masters import undersized, with_bumpers
 from dicecad.solid.clean import cleaned
 from dicecad.solid.solid import Solid
+
+Slicer = Literal["prusa", "bambu"]  # who is told which extruder prints which part
 
 
 @dataclass(frozen=True, eq=False)

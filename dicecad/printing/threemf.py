@@ -8,16 +8,13 @@ import io
 import zipfile
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import Literal
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 
 from dicecad.mesh import Floats, Mesh
-from dicecad.printing.pieces import Part, Piece
-
-Slicer = Literal["prusa", "bambu"]
+from dicecad.printing.pieces import Part, Piece, Slicer
 
 _CORE = "http://schemas.microsoft.com/3dmanufacturing/core/2015/02"
 _SLIC3R = "http://schemas.slic3r.org/3mf/2017/06"

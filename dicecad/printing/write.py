@@ -1,16 +1,17 @@
 """A solid to its files."""
 
 from pathlib import Path
-from typing import Literal
+from typing import get_args
 
 from dicecad.errors import InputError
 from dicecad.files import write_all
 from dicecad.printing.formats import FORMATS, encode
+from dicecad.printing.pieces import Slicer
 from dicecad.solid.solid import Solid
 
 
 def write(
-    solid: Solid, path: str | Path, *, slicer: Literal["prusa", "bambu"] = "prusa", ascii: bool = False
+    solid: Solid, path: str | Path, *, slicer: Slicer = "prusa", ascii: bool = False
 ) -> tuple[Path, ...]:
     """Write a checked .stl, .3mf or .glb file, and return its path with those of any that go with it.
 
@@ -20,7 +21,7 @@ def write(
     form = next((form for form in FORMATS if path.suffix.lower() == f".{form}"), None)
     if form is None:
         raise InputError("the suffix names no format.", "End the name in .stl, .3mf or .glb.", str(path))
-    if slicer not in ("prusa", "bambu"):
+    if slicer not in get_args(Slicer):
         raise InputError(
             f'there is no flavour "{slicer}".', "Use prusa, or bambu, which also suits OrcaSlicer."
         )

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MAX_LABELS = 120
 MAX_FACETS = 2 * MAX_LABELS  # an odd count shows each label twice
+BOXES = ("d6", "cuboid")  # the shapes whose faces lie along the axes
 PHI = (1 + math.sqrt(5)) / 2
 
 Seeds = Sequence[tuple[float, float, float]]
@@ -150,7 +151,7 @@ def _check(die: Die, name: str, faces: int) -> None:
     if shape.distances and len(shape.distances) != faces:
         what = f"there are {len(shape.distances)} distances for {faces} faces."
         raise InputError(what, "Give one for each face.", die.where("shape", "distances"))
-    if die.faces[0].side and name not in ("d6", "cuboid"):
+    if die.faces[0].side and name not in BOXES:
         raise InputError(f"a {name} has no faces named +x or -z.", "Give a list.", die.where("faces"))
 
 

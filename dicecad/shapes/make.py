@@ -14,7 +14,7 @@ from dicecad.shapes import solids
 from dicecad.shapes.arrange import arrange
 from dicecad.shapes.blank import Blank, Frame, Place, Spot
 from dicecad.shapes.budget import cap_triangles, require_affordable
-from dicecad.shapes.catalogue import SHAPES, choose
+from dicecad.shapes.catalogue import BOXES, SHAPES, choose
 from dicecad.shapes.edges import EDGE_STYLES, Softening, usual_radius
 from dicecad.shapes.polyhedron import Polyhedron
 from dicecad.shapes.spots import find_spots
@@ -71,11 +71,7 @@ def _seated(die: Die) -> tuple[_Form, list[int]]:
         form = _form(name, faces, die.shape, die.size, die.edges, die.tolerance, digits)
     except InputError as error:
         raise error.at(die.where("edges")) from None
-    return form, arrange(die, form.upright, faces, _is_box(name))
-
-
-def _is_box(name: str) -> bool:
-    return name in ("d6", "cuboid")
+    return form, arrange(die, form.upright, faces, name in BOXES)
 
 
 @lru_cache(maxsize=8)
@@ -111,7 +107,7 @@ def _form(
     downs = -whole.normals[:faces] if has_top else whole.normals[:faces]
     spots = find_spots(job, style, downs, at_base=shape.read == "base", digits=digits)
 
-    pose = _pose(mesh, None if _is_box(name) else downs[0], spots[0][0].frame)
+    pose = _pose(mesh, None if name in BOXES else downs[0], spots[0][0].frame)
     rotation, shift = pose[:, :3], pose[:, 3]
     normals = whole.normals @ rotation.T
     blank = Blank(

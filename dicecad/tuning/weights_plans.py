@@ -15,6 +15,7 @@ from dicecad.mesh import Floats, Ints
 from dicecad.physics.body import uniform_body
 from dicecad.physics.labels import outcomes_of
 from dicecad.shapes.blank import Blank
+from dicecad.shapes.catalogue import BOXES
 from dicecad.shapes.make import make_blank
 from dicecad.shapes.polyhedron import Polyhedron
 from dicecad.solid.cavities import BALL_CLEARANCE_MM
@@ -66,7 +67,7 @@ class Plan:
 
     @property
     def _is_box(self) -> bool:
-        return self._blank.shape in ("d6", "cuboid")
+        return self._blank.shape in BOXES
 
     @property
     def limits(self) -> Floats:
@@ -139,7 +140,7 @@ def plan_for(seated: Die, shaped: bool) -> Plan:
     """A shape that will be solved starts again from the even one, of the same volume."""
     shape = seated.shape
     shaped = shaped and shape.type not in _RIGID
-    if shaped and shape.type in ("d6", "cuboid"):
+    if shaped and shape.type in BOXES:
         side = float(np.cbrt(np.prod(shape.lengths))) if shape.lengths else seated.size
         seated = seated.but(shape="d6", size=side)
     elif shaped:
