@@ -73,6 +73,9 @@ def _spare_idle_work() -> None:
     # Our matrices are tiny: BLAS threads only cost start-up time and fight the workers for cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # it would search every installed package
+    # Or else glibc gives a worker's memory back after every die, and faults it in again for the next.
+    os.environ.setdefault("MALLOC_TOP_PAD_", str(64 << 20))
+    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 << 20))
     # Imports make many objects and no garbage, and what is left at the end goes with the process.
     gc.set_threshold(10_000)
     atexit.register(gc.freeze)
