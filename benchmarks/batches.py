@@ -1,17 +1,19 @@
 """Many different dice in one command."""
 
 import tempfile
+from functools import partial
 
 from building import BARE, tutorial_layout
-from harness import DICECAD, Ratio, run_once
+from harness import DICECAD, Ratio, in_turns, run_once
 
 
 def measure() -> list[Ratio]:
     with tempfile.TemporaryDirectory() as folder:
         run_once([*DICECAD, "build", tutorial_layout(folder, 2), "--jobs", 2])  # to warm the caches
         some, many = ([*DICECAD, "build", tutorial_layout(folder, count)] for count in (200, 2000))
-        bare, alone = run_once([*BARE, 200], cores=1), run_once(some, cores=1)
-        shared, large = run_once(some, cores=2), run_once(many, cores=2)
+        turns = [([*BARE, 200], 1), (some, 1), (some, 2)]
+        bare, alone, shared = in_turns([partial(run_once, what, cores=cores) for what, cores in turns], 3)
+        large = run_once(many, cores=2)
     return [
         Ratio("CPU for 200 dice, on two cores / the bare script's", shared.cpu_s, bare.cpu_s, at_most=1.5),
         Ratio("200 dice on one core / on two", alone.wall_s, shared.wall_s, at_least=1.7),

@@ -5,10 +5,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from bare import size_of
-from harness import Ratio, cost, dicecad
+from harness import DICECAD, Ratio, cost, in_turns, run_once
 
 HERE = Path(__file__).parent
 BARE = (sys.executable, HERE / "bare.py")
@@ -28,21 +29,23 @@ def tutorial_layout(folder: str, count: int) -> Path:
 
 def measure() -> list[Ratio]:
     with tempfile.TemporaryDirectory() as folder:
-        one, bare = dicecad("build", tutorial_layout(folder, 1), repeats=9), cost(BARE, repeats=9)
+        builds = [*DICECAD, "build", tutorial_layout(folder, 1)], BARE, [*DICECAD, "build", "rpg"]
+        one, bare, rpg = in_turns([partial(run_once, command) for command in builds], 10)
         (Path(folder) / "bad.yaml").write_text("dice: [{faces: 1..6, sise: 16}]")
-        answers = {
-            "--help": dicecad("--help", repeats=20),
-            "list": dicecad("list", repeats=20),
-            "a layout error": dicecad("build", Path(folder) / "bad.yaml", repeats=20, status=2),
+        questions = {
+            "--help": partial(run_once, [*DICECAD, "--help"]),
+            "list": partial(run_once, [*DICECAD, "list"]),
+            "a layout error": partial(run_once, [*DICECAD, "build", Path(folder) / "bad.yaml"], status=2),
         }
-        imports = cost([sys.executable, "-c", "import typer, pydantic, ruamel.yaml"], repeats=20)
+        importing = partial(run_once, [sys.executable, "-c", "import typer, pydantic, ruamel.yaml"])
+        imports, *answers = in_turns([importing, *questions.values()], 20)
     ratios = [
         Ratio("tutorial die II / the bare script", one.wall_s, bare.wall_s, at_most=3),
         Ratio("its memory / 200 MB", one.peak_mb, 200, at_most=1, unit="MB"),
-        Ratio("build rpg / tutorial die II", dicecad("build", "rpg").wall_s, one.wall_s, at_most=3),
+        Ratio("build rpg / tutorial die II", rpg.wall_s, one.wall_s, at_most=3),
         *(
             Ratio(f"{what} / the bare imports", took.wall_s, imports.wall_s, at_most=2)
-            for what, took in answers.items()
+            for what, took in zip(questions, answers, strict=True)
         ),
         *_marks(),
     ]
@@ -61,24 +64,18 @@ def measure() -> list[Ratio]:
 
 def _marks() -> list[Ratio]:
     """The time for each mark, less the start-up that a blank die also pays. All marks have two digits."""
-
-    def each_ms(faces: int) -> float:
+    counts, commands = (12, 60, 120), []
+    for faces in counts:
         labels = ",".join(str(10 + index % 90) for index in range(faces))
-        keys = (
-            "build",
-            "standard",
-            "--set",
-            "claims=",
-            "--set",
-            f"shape=d{faces}",
-            "--set",
-            f"faces={labels}",
-        )
-        marked, blank = dicecad(*keys, repeats=7), dicecad(*keys, "--set", "marks=none", repeats=7)
-        return 1000 * (marked.cpu_s - blank.cpu_s) / faces
-
-    smallest = each_ms(12)
+        keys = (f"--set={key}" for key in ("claims=", f"shape=d{faces}", f"faces={labels}"))
+        marked = [*DICECAD, "build", "standard", *keys]
+        commands += marked, [*marked, "--set=marks=none"]
+    costs = in_turns([partial(run_once, command) for command in commands], 12)
+    each_ms = {
+        faces: 1000 * (marked.cpu_s - blank.cpu_s) / faces
+        for faces, marked, blank in zip(counts, costs[::2], costs[1::2], strict=True)
+    }
     return [
-        Ratio(f"each mark of a d{faces} / of a d12", each_ms(faces), smallest, at_most=1.25, unit="ms")
+        Ratio(f"each mark of a d{faces} / of a d12", each_ms[faces], each_ms[12], at_most=1.25, unit="ms")
         for faces in (60, 120)
     ]

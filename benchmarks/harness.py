@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 DICECAD = (sys.executable, "-m", "dicecad")
@@ -63,6 +63,12 @@ def cost(command: Sequence[object], repeats: int = 5, status: int = 0, cores: in
     """The quickest of several runs, after one that warms the caches."""
     run_once(command, status, cores)
     return min(run_once(command, status, cores) for _ in range(repeats))
+
+
+def in_turns(runs: Sequence[Callable[[], Cost]], rounds: int) -> list[Cost]:
+    """The quickest of each, taking turns so that a slow spell of the machine does not fall on one alone."""
+    costs = [[run() for run in runs] for _ in range(rounds)]
+    return [min(column) for column in zip(*costs, strict=True)]
 
 
 def dicecad(*arguments: object, repeats: int = 5, status: int = 0, cores: int | None = None) -> Cost:
