@@ -59,10 +59,10 @@ def run_once(command: Sequence[object], status: int = 0, cores: int | None = Non
     return Cost(wall_s, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def cost(command: Sequence[object], repeats: int = 5, status: int = 0, cores: int | None = None) -> Cost:
+def cost(command: Sequence[object], repeats: int = 5) -> Cost:
     """The quickest of several runs, after one that warms the caches."""
-    run_once(command, status, cores)
-    return min(run_once(command, status, cores) for _ in range(repeats))
+    run_once(command)
+    return min(run_once(command) for _ in range(repeats))
 
 
 def in_turns(runs: Sequence[Callable[[], Cost]], rounds: int) -> list[Cost]:
@@ -71,5 +71,5 @@ def in_turns(runs: Sequence[Callable[[], Cost]], rounds: int) -> list[Cost]:
     return [min(column) for column in zip(*costs, strict=True)]
 
 
-def dicecad(*arguments: object, repeats: int = 5, status: int = 0, cores: int | None = None) -> Cost:
-    return cost([*DICECAD, *arguments], repeats, status, cores)
+def dicecad(*arguments: object, repeats: int = 5) -> Cost:
+    return cost([*DICECAD, *arguments], repeats)
