@@ -66,10 +66,14 @@ def _gap(logs: Floats, others: Floats, targets: Floats) -> Floats:
     return np.asarray(np.sqrt(targets) * (gap - targets @ gap))
 
 
+def _root_gap(chances: Floats, others: Floats) -> Floats:
+    """As `_gap`, but by roots and not logarithms, so that a chance near zero still counts."""
+    return np.asarray(2 * (np.sqrt(chances) - np.sqrt(others)))
+
+
 def _solve(plan: Plan, knobs: Floats, power: float, correction: Floats | float) -> Guess:
     def residuals(trial: Floats) -> Floats:
-        # Roots, not logarithms, so that a target near zero still pulls.
-        gap = 2 * (np.sqrt(_shares(_logs(plan, trial, power) + correction)) - np.sqrt(plan.targets))
+        gap = _root_gap(_shares(_logs(plan, trial, power) + correction), plan.targets)
         return np.append(gap, _RESTRAINT * trial)
 
     def slopes(trial: Floats) -> Floats:
@@ -108,7 +112,7 @@ def refined(guess: Guess, throw: Thrower) -> Guess:
             power *= float(np.clip(1 + surprise @ expected / (expected @ expected + 10 * noise), 0.7, 1.5))
             before = guess.knobs, seen
             guess = _solve(plan, guess.knobs, power, seen - _logs(plan, guess.knobs, power))
-            moved = 2 * (np.sqrt(guess.chances) - np.sqrt(_shares(seen)))
+            moved = _root_gap(guess.chances, _shares(seen))
             if moved @ moved < 9 * noise or repeats == _MOST_REPEATS:
                 break
             repeats += 1
