@@ -1,5 +1,6 @@
 """The mass, centre and inertia of a die as it is printed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import pi
 from typing import Self
@@ -41,6 +42,9 @@ class Mass:
 
     def moved(self, shift: Floats) -> "Mass":
         return Mass(self.volume_mm3, self.mass_g, self.centre_mm + shift, self.inertia_g_mm2)
+
+
+Weigh = Callable[[Solid], Mass]  # `mass_of`, or a slicer in its place
 
 
 def mass_of(solid: Solid) -> Mass:

@@ -1,17 +1,14 @@
 """A design solved, or built into solids, in this process."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from dicecad.errors import CheckError, Problem
 from dicecad.layout.design import Design, Die
-from dicecad.physics.mass import Mass
+from dicecad.physics.mass import Weigh
 from dicecad.solid.csg import make_solid
 from dicecad.solid.solid import Solid
 from dicecad.tuning.tune import Tuned, tune
-
-Weigh = Callable[[Solid], Mass]
 
 
 def slicer_scales(sliced: bool, profile: Path | None) -> Weigh | None:

@@ -1,6 +1,5 @@
 """Put a die's centre of mass at its centre, by its marks or by sealed voids."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,10 +9,9 @@ from dicecad.errors import CheckError
 from dicecad.layout.design import Die
 from dicecad.marks.fit import make_marks
 from dicecad.mesh import Floats
-from dicecad.physics.mass import Mass, kept, mass_of
+from dicecad.physics.mass import Weigh, kept, mass_of
 from dicecad.shapes.make import make_blank, pinned
 from dicecad.solid.csg import make_solid
-from dicecad.solid.solid import Solid
 from dicecad.tuning import balance_search
 from dicecad.tuning.balance_knobs import Knobs, knobs_of
 from dicecad.tuning.balance_ledger import emptiness, ledger, offset_of
@@ -39,7 +37,7 @@ class Balanced:
     after_mm: Vector
 
 
-def balance(die: Die, way: Way = "auto", weigh: Callable[[Solid], Mass] | None = None) -> Balanced:
+def balance(die: Die, way: Way = "auto", weigh: Weigh | None = None) -> Balanced:
     """Centre the die as it is printed in its material, or as `weigh` finds it.
 
     Raises a CheckError, with the nearest offset, if that cannot be done within the limits.

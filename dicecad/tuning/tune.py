@@ -7,11 +7,8 @@ from math import hypot
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # most dice have nothing to solve, and must not pay for these
-    from collections.abc import Callable
-
     from dicecad.layout.design import Die
-    from dicecad.physics.mass import Mass
-    from dicecad.solid.solid import Solid
+    from dicecad.physics.mass import Weigh
     from dicecad.tuning.balance import Balanced
     from dicecad.tuning.weights import Aimed
 
@@ -32,9 +29,7 @@ class Tuned:
         return {"name": self.die.name, "balance": balance, "weights": weights, "warnings": self.warnings}
 
 
-def tune(
-    die: Die, *, weigh: Callable[[Solid], Mass] | None = None, seed: int = 0, surface: str | None = None
-) -> Tuned:
+def tune(die: Die, *, weigh: Weigh | None = None, seed: int = 0, surface: str | None = None) -> Tuned:
     """Aim the die at its `weights`, or balance it. A target that is out of reach raises a CheckError.
 
     `weigh` replaces the model of the die's `material` while balancing, as a slicer can. `surface` names the
