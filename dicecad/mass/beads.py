@@ -35,7 +35,7 @@ class Print:
 
 
 def print_of(path: Toolpath, material: Material | None = None) -> Print:
-    """The densities are the file's, unless `material` names one."""
+    """The densities are the file's, unless `material` has a `density` or is other than the default PLA."""
     if not len(path.fed):
         raise InputError("it prints no object.", "Give the text G-code that a slicer exports for one die.")
     offsets = _nozzle_offsets(path)
@@ -54,7 +54,9 @@ def print_of(path: Toolpath, material: Material | None = None) -> Print:
 
     notes = [] if path.labelled else ["The file does not label its lines, so any skirt or support counts."]
     volumes = path.fed * _mm3_per_unit(path, sides_mm2, notes)
-    grams = volumes * _densities(path, material, notes) * CM3_PER_MM3
+    grams = volumes * _densities(path, material or Material(), notes) * CM3_PER_MM3
+    if material and material.model_dump(exclude_defaults=True).keys() - {"name", "density", "shrink"}:
+        notes.append("G-code says where its plastic goes, so only the density and shrinkage given count.")
     if np.ptp(path.tools) and "extruder_offset" not in path.settings:
         notes.append("The file states no offset between its nozzles; they are taken to print in one place.")
 
@@ -102,13 +104,13 @@ def _mm3_per_unit(path: Toolpath, sides_mm2: Floats, notes: list[str]) -> Floats
     return pi / 4 * diameter**2
 
 
-def _densities(path: Toolpath, material: Material | None, notes: list[str]) -> Floats | float:
-    if material is not None and {"name", "density"} & material.model_fields_set:
+def _densities(path: Toolpath, material: Material, notes: list[str]) -> Floats | float:
+    if material.density or material.name != Material().name:
         return material.density_g_cm3
     if (densities := _by_tool(path, "filament_density")) is not None:
         return densities
-    notes.append(f"The file states no density; the weight assumes {Material().density_g_cm3} g/cm³.")
-    return Material().density_g_cm3
+    notes.append(f"The file states no density; the weight assumes {material.density_g_cm3} g/cm³.")
+    return material.density_g_cm3
 
 
 def _layers(path: Toolpath) -> tuple[Ints, Floats, Floats]:
