@@ -1,11 +1,11 @@
 """Results as a Jupyter notebook shows them."""
 
 from collections.abc import Iterable, Sequence
-from html import escape
 
 
 def html_table(columns: Sequence[str], rows: Iterable[Sequence[object]], caption: str = "") -> str:
     """A table in which every cell stays text."""
+    from html import escape  # every command loads this file, and few need the table
 
     def line(tag: str, cells: Iterable[object]) -> str:
         return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"

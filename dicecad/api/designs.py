@@ -59,7 +59,7 @@ def _overridden(design: Design, overrides: Sequence[str]) -> CheckedLayout:
 
 def require_claims(design: Design) -> None:
     """Raise a CheckError that lists the design's false claims, if it has any."""
-    if design.claims != Claims():
+    if design.claims != Claims.usual():
         from dicecad.proofs.claims import require
 
         require(design)

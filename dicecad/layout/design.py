@@ -47,13 +47,13 @@ class Die(Section):
 
     name: Name = Field(default_factory=lambda: _Unnamed("die"))
     version: Version | None = Field(default=None, description="Default: that of its set.")
-    shape: Shape = Field(default_factory=Shape)
+    shape: Shape = Field(default_factory=Shape.usual)
     size: Size | None = Field(default=None, description="Face to opposite face; a tetrahedron, face to tip.")
     tolerance: Annotated[Length, Field(ge=0.0001, le=1)] = Field(
         default=0.005, description="The greatest gap between a curved surface and its triangles."
     )
-    edges: Edges = Field(default_factory=Edges)
-    marks: Marks = Field(default_factory=Marks)
+    edges: Edges = Field(default_factory=Edges.usual)
+    marks: Marks = Field(default_factory=Marks.usual)
     faces: Annotated[tuple[Face, ...], BeforeValidator(face_list)] = ()
     arrangement: Annotated[Literal["opposite", "as-listed", "spindown", "balanced", "shop"], Keyword] = (
         "opposite"
@@ -62,8 +62,8 @@ class Die(Section):
         default=True,
         description="Whether weighting may move the labels. Default: unless there is an arrangement.",
     )
-    material: Material = Field(default_factory=Material)
-    master: Master = Field(default_factory=Master)
+    material: Material = Field(default_factory=Material.usual)
+    master: Master = Field(default_factory=Master.usual)
     colour: Colour | None = None
     copies: Annotated[int, Field(ge=1, le=1000)] = Field(default=1, description="How many go on the plates.")
     balance: Annotated[Literal["none", "marks", "cavity", "auto"], Keyword] = "none"
@@ -171,7 +171,7 @@ class SetKeys(Section):
     name: Name = "dice"
     description: str = ""
     credit: str = Field("", description="Who found or designed the set.")
-    claims: Claims = Field(default_factory=Claims)
+    claims: Claims = Field(default_factory=Claims.usual)
     box: OptionalBox = None
     mould: OptionalMould = None
     origin: OriginField = Origin()

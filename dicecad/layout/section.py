@@ -1,6 +1,6 @@
 """What every mapping in a layout has in common."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
@@ -22,6 +22,11 @@ class Section(BaseModel):
         serialize_by_alias=True,
     )
     shorthand: ClassVar[str | None] = None
+
+    @classmethod
+    def usual(cls) -> Self:
+        """With every key at its default. Unlike `cls()`, it builds no validator, which is slow to do."""
+        return cls.model_construct()
 
     def __repr__(self) -> str:
         keys = ", ".join(f"{key}={value!r}" for key, value in self.model_dump(exclude_defaults=True).items())
