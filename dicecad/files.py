@@ -1,6 +1,7 @@
 """Reading users' files within a limit, and writing ours whole or not at all."""
 
 import os
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
@@ -68,13 +69,13 @@ def write_bytes(path: Path, data: bytes) -> Path:
 
 def write_keeping(path: Path, data: bytes) -> Path | None:
     """Write a file. Another of that name is kept, as NAME.bak or NAME.2.bak and so on, and returned."""
-    kept = None
+    backup = None
     with replacing(path) as draft:
         draft.write_bytes(data)
         if path.is_file() and (earlier := path.read_bytes()) not in (data, b""):
             names = (path.with_name(f"{path.name}{f'.{n}' * (n > 1)}.bak") for n in count(1))
-            kept = write_bytes(next(name for name in names if not os.path.lexists(name)), earlier)
-    return kept
+            backup = write_bytes(next(name for name in names if not os.path.lexists(name)), earlier)
+    return backup
 
 
 def file_stem(name: str) -> str:
@@ -83,6 +84,11 @@ def file_stem(name: str) -> str:
 
     stem = sanitize_filename(name.lstrip(". "), replacement_text="_", max_len=200, fs_encoding="utf-8")
     return stem or "_"
+
+
+def folded(file_name: str) -> str:
+    """Equal for two names that some file system takes for the same."""
+    return unicodedata.normalize("NFC", file_name).casefold()
 
 
 def as_text(data: bytes) -> str:

@@ -1,8 +1,9 @@
 """Finding built-in icons."""
 
-from dicecad.errors import wrong_type
+from dicecad.arguments import checked
 
 
+@checked
 def find_icons(word: str = "") -> tuple[str, ...]:
     """The names of the icons that hold this word or these words, the closest first.
 
@@ -10,6 +11,4 @@ def find_icons(word: str = "") -> tuple[str, ...]:
     """
     from dicecad.drawings import icons
 
-    if not isinstance(word, str):
-        raise wrong_type("word", word, 'text, such as "sword"')
     return tuple(icons.search(word) or icons.near(word))

@@ -18,7 +18,7 @@ from dicecad.printing.piece import Piece, square
 from dicecad.printing.plates import GAP_MM, MARGIN_MM
 from dicecad.solid.solid import Solid
 
-Made = Sequence[tuple[Solid, Sequence[Piece]]]  # each die of a set, with its pieces
+DicePieces = Sequence[tuple[Solid, Sequence[Piece]]]  # each die of a set, with its pieces
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,10 @@ def require_modest(design: Design) -> None:
         raise InputError(what, "Set mould.style to each.", design.origin.where("mould"))
 
 
-def box_of(design: Design, box: Box, made: Made, bed: Bed | None) -> Iterator[KitItem]:
+def box_of(design: Design, box: Box, dice: DicePieces, bed: Bed | None) -> Iterator[KitItem]:
     where, copies = design.origin.where("box"), [die.copies for die in design.dice]
     try:
-        parts = make_box([solid for solid, _ in made], copies, box, design.name, _room(bed))
+        parts = make_box([solid for solid, _ in dice], copies, box, design.name, _room(bed))
     except InputError as error:
         raise error.at(where) from None
     result = BuiltBox(
@@ -53,7 +53,7 @@ def box_of(design: Design, box: Box, made: Made, bed: Bed | None) -> Iterator[Ki
         size_mm=tuple(parts.size_mm.round(2).tolist()),
         clearance_mm=box.clearance,
         seats=tuple(
-            _seat(design, made[index][0].name, made[index][1][0], pose) for index, pose in parts.seats
+            _seat(design, dice[index][0].name, dice[index][1][0], pose) for index, pose in parts.seats
         ),
         lid=_undoing(parts.lid, np.eye(3, 4)),
     )
@@ -61,9 +61,9 @@ def box_of(design: Design, box: Box, made: Made, bed: Bed | None) -> Iterator[Ki
     yield KitItem("the box", {"box-base": parts.base, "box-lid": parts.lid}, result, warnings)
 
 
-def moulds_of(design: Design, mould: Mould, made: Made, bed: Bed | None) -> Iterator[KitItem]:
+def moulds_of(design: Design, mould: Mould, dice: DicePieces, bed: Bed | None) -> Iterator[KitItem]:
     """One slab, or one mould for each die and its blank."""
-    for group in [made] if mould.style == "slab" else [[one] for one in made]:
+    for group in [dice] if mould.style == "slab" else [[one] for one in dice]:
         name = "" if mould.style == "slab" else group[0][0].name
         masters = [
             (master, next(piece for piece in pieces if piece.tag == master.tag))

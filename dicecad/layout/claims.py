@@ -16,12 +16,10 @@ from pydantic import (
 
 from dicecad.errors import InputError, suggest
 from dicecad.layout.section import Section
-from dicecad.layout.values import Exact, keyword, mistake
+from dicecad.layout.values import Exact, keyword, mistake, switch
 
 FairnessKind = Literal["go-first-fair", "place-fair", "permutation-fair"]
 FAIRNESS_KINDS: tuple[FairnessKind, ...] = get_args(FairnessKind)
-
-_SWITCHES = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off", "none"), False)
 
 
 def _notation(text: str) -> str:
@@ -35,14 +33,14 @@ def _notation(text: str) -> str:
 
 
 def _unless_off(value: object) -> object:
-    return None if _SWITCHES.get(str(keyword(value))) is False else value
+    return None if switch(value) is False else value
 
 
 def _fairness(value: object) -> object:
     word = str(keyword(value))
-    if _unless_off(value) is None:
+    if switch(value) is False:
         return None
-    if word in _SWITCHES or word == "fair":
+    if switch(value) or word == "fair":
         return FAIRNESS_KINDS[0]
     stem = word.replace("-", "").removesuffix("fair")
     for kind in FAIRNESS_KINDS:
@@ -52,7 +50,7 @@ def _fairness(value: object) -> object:
 
 
 def _or_true(value: object, as_number: ValidatorFunctionWrapHandler) -> object:
-    return True if _SWITCHES.get(str(keyword(value))) else as_number(_unless_off(value))
+    return True if switch(value) else as_number(_unless_off(value))
 
 
 def _keep_true(value: object, as_number: SerializerFunctionWrapHandler) -> object:

@@ -15,9 +15,8 @@ from typing import Any
 
 from ruamel.yaml import YAML, events
 
+from dicecad.layout.origin import KeyPath as KeyPath
 from dicecad.layout.tree import Text, key_name
-
-KeyPath = tuple[str | int, ...]
 
 _COLON = re.compile(r"[ \t]*:")
 _BARE = re.compile(r"[+-]?[\w./][\w./%+ -]*(?<! )")  # what YAML reads back unchanged with no quotes
@@ -92,7 +91,7 @@ def flow(value: Any) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(flow, value))}]"
     if not isinstance(value, str):
-        return f"{value:g}" if isinstance(value, float) else json.dumps("" if value is None else value)
+        return f"{value:.15g}" if isinstance(value, float) else json.dumps("" if value is None else value)
     special = value.quoted if isinstance(value, Text) else ".." in value or value == "null"
     return value if _BARE.fullmatch(value) and not special else json.dumps(value, ensure_ascii=False)
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from dicecad.layout.section import Section
-from dicecad.layout.values import Keyword, Length, keyword, mistake
+from dicecad.layout.values import Keyword, Length, mistake, switch
 
 MIN_WALL_MM = 0.8  # two lines from a 0.4 mm nozzle
 
@@ -20,10 +20,10 @@ def _printable(wall: float) -> float:
 _Wall = Annotated[Length, Field(le=20), AfterValidator(_printable)]
 
 
-def _switch(value: object) -> object:
+def _optional(value: object) -> object:
     """`true` is a section with its usual values, and `false` is none."""
-    word = keyword(value)
-    return {} if word in ("true", "yes", "on") else None if word in ("false", "no", "off") else value
+    on = switch(value)
+    return value if on is None else {} if on else None
 
 
 class Magnets(Section):
@@ -43,7 +43,7 @@ class Box(Section):
     fingers: Annotated[Length, Field(ge=0, le=30)] = Field(
         default=12.0, description="The width of the scoop before and behind each die; 0 for none."
     )
-    magnets: Annotated[Magnets | None, BeforeValidator(_switch)] = None
+    magnets: Annotated[Magnets | None, BeforeValidator(_optional)] = None
     text: Annotated[str, Field(max_length=100)] | None = Field(
         default=None, description="What is cut in the lid. Default: the set's name, unless there is a logo."
     )
@@ -85,5 +85,5 @@ class Mould(Section):
 
 
 # For the keys of a set. A layout that has one gets those pieces whenever it is built.
-OptionalBox = Annotated[Box | None, BeforeValidator(_switch)]
-OptionalMould = Annotated[Mould | None, BeforeValidator(_switch)]
+OptionalBox = Annotated[Box | None, BeforeValidator(_optional)]
+OptionalMould = Annotated[Mould | None, BeforeValidator(_optional)]

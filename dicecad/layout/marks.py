@@ -7,9 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from dicecad.layout.part import MarkLength, MarkStyle, Part, Point, Scale, Thickening
 from dicecad.layout.section import Section
-from dicecad.layout.values import Colour, Degrees, Keyword, Length, Number, items, keyword, mistake
-
-_SWITCH = {"true": 1, "yes": 1, "on": 1, "false": 0, "no": 0, "off": 0, "none": 0}
+from dicecad.layout.values import Colour, Degrees, Keyword, Length, Number, items, mistake, switch
 
 
 class Border(Section):
@@ -35,8 +33,8 @@ def _border(value: object) -> object:
     """`true` is the usual border, `false` is none, and a length is its width."""
     if not isinstance(value, str | int | float):
         return value
-    switch = _SWITCH.get(str(keyword(value)))
-    return {"width": value} if switch is None else {} if switch else None
+    on = switch(value)
+    return {"width": value} if on is None else {} if on else None
 
 
 def _features(value: object) -> object:
@@ -48,7 +46,7 @@ def _features(value: object) -> object:
     for tag in value:
         if not re.fullmatch("[A-Za-z0-9]{4}", str(tag)):
             raise mistake(f'"{tag}" is not an OpenType feature.', "Use its four letters, as in lnum or ss01.")
-    return {tag.lower(): _SWITCH.get(str(keyword(setting)), setting) for tag, setting in value.items()}
+    return {tag.lower(): given if (on := switch(given)) is None else int(on) for tag, given in value.items()}
 
 
 class Marks(Section):

@@ -26,6 +26,7 @@ DENSITIES = {
     "brass": 8.5,
 }
 PERIMETER_MM = 0.4  # what each perimeter adds to `wall`
+METAL_G_CM3 = 2.5  # plastics are lighter, and aluminium is heavier
 MAX_SHRINK = 0.25  # sintered metal loses about a fifth
 
 
@@ -176,6 +177,10 @@ class Material(Section):
     def is_generic(self) -> bool:
         """Whether it is sliced with PrusaSlicer's built-in defaults, which no printer's profile keeps."""
         return self.profile in (None, "generic")
+
+    @property
+    def is_metal(self) -> bool:
+        return self.density_g_cm3 >= METAL_G_CM3
 
     @property
     def is_resin(self) -> bool:

@@ -7,13 +7,15 @@ from typing import Annotated
 from pydantic import Field, InstanceOf
 from pydantic.json_schema import SkipJsonSchema
 
+KeyPath = tuple[str | int, ...]  # the keys and list indices that lead to a value
+
 
 @dataclass(frozen=True)
 class Origin:
     """Where a value was typed. It never makes two values differ."""
 
     file: str = field(default="", compare=False)
-    lines: Mapping[tuple[str | int, ...], int] = field(default_factory=dict, compare=False)
+    lines: Mapping[KeyPath, int] = field(default_factory=dict, compare=False)
 
     def where(self, *keys: str | int) -> str:
         """`file:line` of the value under these keys, or of the nearest thing round it."""

@@ -1,13 +1,12 @@
 """A layout file to a design."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from dicecad.errors import InputError, Problem
-from dicecad.files import file_stem, read_bytes
+from dicecad.files import file_stem, folded, read_bytes
 from dicecad.layout.design import FORMAT_VERSION, MAX_DICE, Design, Die, SetKeys
 from dicecad.layout.merge import keys_of, merged, overridden
 from dicecad.layout.shipped import find
@@ -97,8 +96,8 @@ def _too_many_faces(where: str) -> InputError:
 
 
 def same_file_key(name: str) -> str:
-    """Equal for two names that some file system would take for the same file."""
-    return unicodedata.normalize("NFC", file_stem(name)).casefold()
+    """Equal for two names of dice or sets that would share a file."""
+    return folded(file_stem(name))
 
 
 def _split(tree: Any, path: Path) -> tuple[Keys, list[Keys]]:

@@ -39,9 +39,7 @@ class Keys(dict[str, Any]):
     def __init__(self) -> None:
         super().__init__()
         self.lines: dict[str, int] = {}
-        self.repeats: list[
-            tuple[str, int, int]
-        ] = []  # each key typed again, with its first line and that one
+        self.repeats: list[tuple[str, int, int]] = []  # each key typed again, and both its lines
 
     def put(self, key: str, value: Any, line: int) -> None:
         self[key] = value

@@ -1,4 +1,4 @@
-"""Keys that were given and change nothing, so that the user can be told why."""
+"""Keys that change nothing, and values that look like slips, so that the user can be told."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -6,11 +6,9 @@ from typing import Any, NamedTuple
 from dicecad.errors import Problem
 from dicecad.layout.design import Die
 from dicecad.layout.face import LIKE_A_RANGE
-from dicecad.layout.versions import with_defaults
+from dicecad.layout.origin import KeyPath as KeyPath
 
-KeyPath = tuple[str | int, ...]
-
-_MUCH_SHRINK, _METAL_G_CM3 = 0.05, 2.5  # only sintered metal shrinks by more
+_MUCH_SHRINK = 0.05  # only sintered metal shrinks by more
 
 
 class Unused(NamedTuple):
@@ -66,17 +64,15 @@ def unused_keys(die: Die, sliced: bool = False) -> Iterator[Unused]:
         )
     else:
         yield from given(die, "its marks are filled by an inlay", "material.paint_density")
-    sparse = with_defaults(die).material.is_sparse
-    if sparse and not sliced:
+    if material.is_sparse and not sliced:
         yield from given(
             die, "the layer model spreads infill evenly", "material.pattern", remedy="Use --slice."
         )
-    if not (sparse or sliced):
+    if not (material.is_sparse or sliced):
         keys = ["material.top_layers", "material.bottom_layers", "material.pattern"]
         keys += ["material.profile"] * (material.infill is not None)
-        keys += ["material.wall"] * (
-            die.balance == "none" and not die.weights
-        )  # tuning keeps voids behind it
+        if die.balance == "none" and not die.weights:  # or else tuning keeps voids behind it
+            keys.append("material.wall")
         keys += ["material.layer"] * (not die.weights and not any(void.ball for void in die.cavities))
         yield from given(die, "the die is solid", *keys, remedy="Give material.infill, or remove it.")
 
@@ -84,7 +80,7 @@ def unused_keys(die: Die, sliced: bool = False) -> Iterator[Unused]:
 def likely_slips(die: Die) -> Iterator[Problem]:
     """Values that are taken as they stand, and were probably meant otherwise."""
     most = max(map(abs, die.material.shrink))
-    if most >= _MUCH_SHRINK and die.material.density_g_cm3 < _METAL_G_CM3:
+    if most >= _MUCH_SHRINK and not die.material.is_metal:
         what = f"material.shrink is {most:g}, which is {100 * most:g} % of the length."
         yield Problem(what, f"For {most:g} %, write {most:g}%.", die.where("material", "shrink"))
     for index, face in enumerate(die.faces):

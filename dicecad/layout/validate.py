@@ -11,13 +11,12 @@ from dicecad.errors import Problem, suggest
 from dicecad.layout.design import SetKeys
 from dicecad.layout.face import SIDES, Face
 from dicecad.layout.merge import UNSET, keys_of
-from dicecad.layout.origin import Origin
+from dicecad.layout.origin import KeyPath, Origin
 from dicecad.layout.section import Section
 from dicecad.layout.tree import LABEL_MAPS, Keys
 from dicecad.layout.values import is_path, path_from
 
 S = TypeVar("S", bound=Section)
-KeyPath = tuple[str | int, ...]
 
 _BOUNDS = {
     "greater_than": ("small", "more than", "gt"),

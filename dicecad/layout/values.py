@@ -13,6 +13,7 @@ from dicecad.arguments import plain
 
 MAX_FACES = 200_000  # in one die; the largest die of a constructed eight-player set is far below it
 
+_SWITCHES = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off", "none"), False)
 _PATH_KEYS = ("svg", "image", "mesh")
 _MM_PER_UNIT = {"": 1.0, "mm": 1.0, "cm": 10.0, "um": 0.001, "µm": 0.001, "μm": 0.001}
 _MM_PER_UNIT |= dict.fromkeys(("in", "inch", "inches", '"', "″"), 25.4)
@@ -29,7 +30,7 @@ def mistake(what: str, remedy: str) -> PydanticCustomError:
     return PydanticCustomError("dicecad", "{what}", {"what": what, "remedy": remedy})
 
 
-def decimal_comma(text: str) -> PydanticCustomError:
+def _decimal_comma(text: str) -> PydanticCustomError:
     return mistake(
         f'"{text}" has a decimal comma.',
         f"Write {text.replace(',', '.')} with a point, or thousands without the comma.",
@@ -47,7 +48,7 @@ def number_in(text: str) -> Fraction | None:
 def _measure(value: object, units: dict[str, float], example: str) -> Fraction:
     text = str(value).strip().replace("−", "-")
     if _DECIMAL_COMMA.fullmatch(text):
-        raise decimal_comma(text)
+        raise _decimal_comma(text)
     match = _MEASURE.fullmatch(text)
     if not match or match[2].lower() not in units:
         kind = "is not a finite number" if re.search("inf|nan|e[+]?\\d{3}", text, re.I) else "is not a number"
@@ -81,6 +82,11 @@ def keyword(value: object) -> object:
     return re.sub(r"[\s_]+", "-", value.strip().lower()) if isinstance(value, str) else value
 
 
+def switch(value: object) -> bool | None:
+    """What a word such as yes or off means. None for any other value."""
+    return _SWITCHES.get(str(keyword(value)))
+
+
 def items(value: object) -> object:
     """A list, from a list or from one line of items parted by commas, semicolons or spaces."""
     if not isinstance(value, str):
@@ -89,7 +95,7 @@ def items(value: object) -> object:
     if ";" in text:
         parts = text.split(";")
         if commas := [part.strip() for part in parts if _DECIMAL_COMMA.fullmatch(part.strip())]:
-            raise decimal_comma(commas[0])
+            raise _decimal_comma(commas[0])
     elif "," in text:
         parts = text.split(",")
     else:
