@@ -6,7 +6,7 @@ from dataclasses import replace
 from dicecad.errors import InputError, suggest
 from dicecad.layout.design import Die
 from dicecad.layout.face import Face
-from dicecad.layout.shape import Shape, free_form
+from dicecad.layout.shape import Edges, Shape, free_form
 from dicecad.layout.values import number_in
 from dicecad.shapes.catalogue import MAX_FACETS, MAX_LABELS, SHAPES, count_in, fair_shape
 from dicecad.shapes.form import Form
@@ -57,6 +57,10 @@ def shape_of(form: Form) -> Shape:
     """The keys that give this form, with its size unless it has `lengths` or `planes`."""
     keys = {key: getattr(form, key) for key in (*_SHAPE_KEYS, "distances", "planes")}
     return Shape(type=form.shape, sides=form.sides if "sides" in form.traits.parameters else None, **keys)
+
+
+def edges_of(form: Form) -> Edges:
+    return Edges.model_validate({"style": form.edge_style, "radius": form.edge_radius})
 
 
 def digits_in(faces: Sequence[Face], version: int | None) -> int:

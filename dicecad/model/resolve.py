@@ -1,14 +1,14 @@
 """From a die as it is asked for to the die that will be made, and back."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from dicecad.errors import InputError
 from dicecad.layout.design import Die
-from dicecad.layout.shape import Edges
 from dicecad.layout.versions import with_defaults
-from dicecad.model.choose import form_of, shape_of
+from dicecad.model.choose import edges_of, form_of, shape_of
 from dicecad.model.die import ResolvedDie, Seat
 from dicecad.model.share import seating
 from dicecad.shapes.form import Form
@@ -23,11 +23,9 @@ def resolve(request: Die) -> ResolvedDie:
         blank = make_blank(form)
     except InputError as error:
         raise error.at(die.where("edges")) from None
-    weights = die.weights or [Fraction(1)] * len(die.faces)
-    order = seating(die, blank)
     return ResolvedDie(
         form=form,
-        seats=tuple(Seat(die.faces[index], index, weights[index] / order.count(index)) for index in order),
+        seats=seats_of(die, seating(die, blank)),
         cavities=die.cavities,
         name=die.name,
         version=die.version or 1,
@@ -39,6 +37,16 @@ def resolve(request: Die) -> ResolvedDie:
         measured=die.measured,
         request=request,
     )
+
+
+def weights_of(die: Die) -> Sequence[Fraction]:
+    return die.weights or [Fraction(1)] * len(die.faces)
+
+
+def seats_of(die: Die, order: Sequence[int]) -> tuple[Seat, ...]:
+    """For these indices into its `faces`. A face that recurs shares out its weight."""
+    weights = weights_of(die)
+    return tuple(Seat(die.faces[index], index, weights[index] / order.count(index)) for index in order)
 
 
 def fixed_size(form: Form) -> Form:
@@ -60,7 +68,7 @@ def as_layout(die: ResolvedDie) -> Die:
         request,
         shape=shape_of(form),
         size=None if form.lengths or form.planes else form.size,
-        edges=Edges.model_validate({"style": form.edge_style, "radius": form.edge_radius}),
+        edges=edges_of(form),
         faces=tuple(face.model_copy(update={"side": None}) for face in die.faces),
         arrangement="as-listed",
         rearrange=False,

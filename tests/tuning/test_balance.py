@@ -161,3 +161,10 @@ def test_balancing_needs_no_simulator():
         "print(sorted({'numba', 'trimesh'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_a_die_whose_faces_are_all_parts_is_balanced_and_told_its_depths():
+    tuned = tune(Die(faces=[{"parts": [n]} for n in range(1, 7)], tolerance=0.05, balance="marks"))
+    depths = [face.parts[0].depth for face in tuned.die.faces]
+    assert f"marks {min(depths):.2f} to {max(depths):.2f} mm deep" in tuned.notes[0]
+    assert offset_um(tuned.die) < 1

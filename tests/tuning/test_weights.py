@@ -95,9 +95,9 @@ def test_of_several_designs_that_serve_the_steadiest_is_kept(monkeypatch):
         "refined",
         lambda guess, *_: replace(guess, belief=replace(guess.belief, covariance=np.zeros((8, 8)))),
     )
-    monkeypatch.setattr(trials.Trials, "_unsteadiness", lambda _, guess: 1 / guess.die.form.edge_radius)
+    monkeypatch.setattr(trials.Solver, "_unsteadiness", lambda _, guess: 1 / guess.die.form.edge_radius)
     first = first_guess(plan_for(resolve(Die(shape="prism", faces="1..5", weights=[1] * 5)), shaped=True))
-    kept, designs = trials.Trials(0, DEFAULT_SURFACE).steadiest(first)
+    kept, designs = trials.Solver(0, DEFAULT_SURFACE).steadiest(first)
     assert designs == 3
     assert kept.die.form.edge_radius > first.die.form.edge_radius
 

@@ -14,7 +14,7 @@ from dicecad.marks.fit import make_marks
 from dicecad.mass.properties import Mass, body_g_mm3
 from dicecad.mesh import Floats, unit
 from dicecad.model.die import ResolvedDie
-from dicecad.tuning.balance.search import Scales, Trial, nearest
+from dicecad.tuning.balance.search import Measure, Trial, nearest
 from dicecad.tuning.balance.voids import MIN_VOID_MM, Room, room_in, void_at
 
 MODELLED_MM, SLICED_MM = 0.01, 0.02  # near enough: the infill's pattern moves the centre by more
@@ -26,7 +26,7 @@ _SPARE = 1.25  # how much more a void should be able to do than is asked of it
 Model = Callable[[ResolvedDie], Mass]  # with the centre as an offset
 
 
-def with_ballast(base: Trial, model: Model, slicer: Scales | None) -> Trial | None:
+def with_ballast(base: Trial, model: Model, slicer: Measure | None) -> Trial | None:
     """The die with one more void. `base` is as the slicer found it, if there is one. None if none fits."""
     room, bare = room_in(base.die, make_marks(base.die)), model(base.die)
     error, found = base.offset_mm - bare.centre_mm, None
@@ -56,7 +56,7 @@ def _placed(
     trials: list[Trial] = []
     while len(trials) < _TRIALS and radius:
         trial = replace(die, cavities=(*die.cavities, void_at(centre, radius)))
-        if not room.parts(trial.cavities) or any(trial == earlier.die for earlier in trials):
+        if not room.keeps_apart(trial.cavities) or any(trial == earlier.die for earlier in trials):
             break
         mass = model(trial).moved(error)
         trials.append(Trial(trial, mass.centre_mm))

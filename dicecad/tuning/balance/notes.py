@@ -6,25 +6,23 @@ from pathlib import Path
 from dicecad.model.die import ResolvedDie
 from dicecad.tuning.balance.solve import Balanced
 
-_METAL_G_CM3 = 2.5
-
 
 def balance_note(balanced: Balanced, before: ResolvedDie, modelled: bool = True) -> str:
     was, now = (f"{1000 * hypot(*offset):.1f} µm" for offset in (balanced.before_mm, balanced.after_mm))
     material = balanced.die.material
-    made = "solid plastic" if material.density_g_cm3 < _METAL_G_CM3 else f"solid {material.name}"
+    made = f"solid {material.name}" if material.is_metal else "solid plastic"
     if material.is_sparse:
         slicing = material.slicing
         made = f"{slicing.fill_density:.0%} {slicing.fill_pattern} infill"
         made += "" if material.is_generic else f" and the profile {Path(material.profile or '').name}"
-    elif not material.is_resin and material.infill is None and material.density_g_cm3 < _METAL_G_CM3:
+    elif material.infill is None and not (material.is_resin or material.is_metal):
         made += "; for a filament print with sparse infill, give material.infill"
     holds = f"That is for {made}." if modelled else "That is in PrusaSlicer's G-code."
     if not balanced.changed:
         return f"Left as it is, {was} off centre. {holds}"
     means = []
     if "marks" in balanced.changed:
-        depths = [face.depth for face in balanced.die.faces if face.depth]
+        depths = [part.depth for face in balanced.die.faces for part in face.shown if part.depth]
         radii = [2 * face.radius for face in balanced.die.faces if face.radius]
         wide = f" and {min(radii):.2f} to {max(radii):.2f} mm wide" if radii else ""
         means.append(f"marks {min(depths):.2f} to {max(depths):.2f} mm deep{wide}")

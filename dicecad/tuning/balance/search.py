@@ -21,7 +21,7 @@ _TRIALS = 8
 _PROBE, _LEAST_STEP, _LONGEST_STEP = 0.4, 0.15, 1.0  # in shares of the way to a limit
 _VOID_RADII = (0.08, 0.13, 0.2)  # times the die's size
 
-Scales = Callable[[ResolvedDie], Floats]  # a die's offset (3,) in mm
+Measure = Callable[[ResolvedDie], Floats]  # a die's offset (3,) in mm
 
 
 class Trial(NamedTuple):
@@ -37,7 +37,7 @@ def nearest(trials: list[Trial]) -> Trial:
     return min(trials, key=lambda trial: trial.miss_mm)
 
 
-def search_marks(knobs: Knobs, start: Floats, scales: Scales) -> Trial:
+def search_marks(knobs: Knobs, start: Floats, measure: Measure) -> Trial:
     """From these settings, turn the marks up on one side of the die and down on the other."""
     low, high = knobs.bounds
     sides = np.array(
@@ -55,10 +55,10 @@ def search_marks(knobs: Knobs, start: Floats, scales: Scales) -> Trial:
         settings = start + share * np.where(share > 0, high - start, start - low)
         return knobs.turned(settings) if settings.any() else knobs.die  # which is already weighed
 
-    return _search(tilted, scales)
+    return _search(tilted, measure)
 
 
-def search_voids(base: Trial, marks: Sequence[Mark], scales: Scales) -> Trial | None:
+def search_voids(base: Trial, marks: Sequence[Mark], measure: Measure) -> Trial | None:
     """Add a void to a die. None if there is no room for one."""
     die, offset_mm = base
     trials: list[Trial] = []
@@ -66,7 +66,7 @@ def search_voids(base: Trial, marks: Sequence[Mark], scales: Scales) -> Trial | 
         while len(trials) < _TRIALS and not (trials and nearest(trials).miss_mm < CLOSE_MM / 3):
             if (hollow := with_voids(die, marks, offset_mm)) is None:
                 break
-            trials.append(Trial(hollow, scales(hollow)))
+            trials.append(Trial(hollow, measure(hollow)))
             offset_mm = offset_mm + trials[-1].offset_mm
         return nearest(trials) if trials else None
 
@@ -78,15 +78,15 @@ def search_voids(base: Trial, marks: Sequence[Mark], scales: Scales) -> Trial | 
             if length := float(np.linalg.norm(centre)):
                 centre = centre * min(1, room.reach(unit(centre), radius) / length)
             cavities = (*die.cavities, void_at(centre, radius))
-            return replace(die, cavities=cavities) if room.parts(cavities) else die
+            return replace(die, cavities=cavities) if room.keeps_apart(cavities) else die
 
         if room.reach(unit(offset_mm), radius) <= 0 or (trials and nearest(trials).miss_mm < CLOSE_MM):
             break
-        trials.append(_search(placed, scales))
+        trials.append(_search(placed, measure))
     return nearest(trials) if trials else None
 
 
-def _search(vary: Callable[[Floats], ResolvedDie], scales: Scales) -> Trial:
+def _search(vary: Callable[[Floats], ResolvedDie], measure: Measure) -> Trial:
     """The best of a few dice. Each axis of the tilt (3,) must act mostly on that axis of the offset."""
     tilts: list[Floats] = []
     trials: list[Trial] = []
@@ -96,7 +96,7 @@ def _search(vary: Callable[[Floats], ResolvedDie], scales: Scales) -> Trial:
         if any(die == trial.die for trial in trials):
             break  # at a limit
         tilts.append(tilt)
-        trials.append(Trial(die, scales(die)))
+        trials.append(Trial(die, measure(die)))
         if trials[-1].miss_mm < CLOSE_MM:
             break
         offsets = np.array([trial.offset_mm for trial in trials])

@@ -20,7 +20,7 @@ from dicecad.tuning.balance import search
 from dicecad.tuning.balance.ballast import with_ballast
 from dicecad.tuning.balance.knobs import Knobs, knobs_of
 from dicecad.tuning.balance.ledger import emptiness, ledger, offset_of
-from dicecad.tuning.balance.search import Scales, Trial, nearest, search_marks, search_voids
+from dicecad.tuning.balance.search import Measure, Trial, nearest, search_marks, search_voids
 from dicecad.tuning.balance.voids import with_voids
 
 Way = Literal["marks", "cavity", "auto"]
@@ -51,17 +51,16 @@ def balance(die: ResolvedDie, way: Way = "auto", weigh: Weigh | None = None) -> 
     """
     blank, knobs = die.blank, knobs_of(die, make_marks(die))
     by_ledger = weigh is None and not die.material.is_sparse
-
     weighed = _Weigher(die)
 
-    def scales(trial: ResolvedDie) -> Floats:
+    def measure(trial: ResolvedDie) -> Floats:
         if by_ledger:
             marks = knobs.marks if trial.faces == die.faces else make_marks(trial)
             return offset_of(ledger(trial, marks), blank)
         return weighed(trial, weigh).centre_mm
 
     close = CENTRED_MM if by_ledger else search.CLOSE_MM
-    start = Trial(die, scales(die))
+    start = Trial(die, measure(die))
     enough = close if by_ledger else max(PRINTED_NOISE_MM, PRINTED_SHARE * start.miss_mm)
     guide = _guide(die, weighed, weigh)
     if start.miss_mm <= (PRINTED_NOISE_MM if die.material.is_sparse and not (weigh or guide) else close):
@@ -69,8 +68,8 @@ def balance(die: ResolvedDie, way: Way = "auto", weigh: Weigh | None = None) -> 
 
     def hollowed(base: Trial) -> Trial:
         if guide is None:
-            return _by_voids(base, scales, by_ledger) or base
-        found = with_ballast(base, lambda trial: weighed(replace(trial, material=guide)), weigh and scales)
+            return _by_voids(base, measure, by_ledger) or base
+        found = with_ballast(base, lambda trial: weighed(replace(trial, material=guide)), weigh and measure)
         return found or base
 
     best, marked = start, None
@@ -78,9 +77,9 @@ def balance(die: ResolvedDie, way: Way = "auto", weigh: Weigh | None = None) -> 
         best = nearest([start, hollowed(start)])
         if way == "auto" and knobs.all and best.miss_mm > PROFILED_MM:
             shallow = _shallower(knobs)
-            best = nearest([best, hollowed(Trial(shallow, scales(shallow)))])
+            best = nearest([best, hollowed(Trial(shallow, measure(shallow)))])
     if way != "cavity" and knobs.all and (best is start or best.miss_mm > PROFILED_MM):
-        marked = _by_marks(knobs, scales, by_ledger)
+        marked = _by_marks(knobs, measure, by_ledger)
         best = nearest([best, marked])
     # Where a void is needed anyway, the marks stay as designed, unless it needs their help.
     for base, goal in [(marked, PROFILED_MM)] if guide else [(start, close), (marked, enough)]:
@@ -136,24 +135,24 @@ def _shallower(knobs: Knobs) -> ResolvedDie:
     return knobs.turned(np.maximum(np.log(SHALLOWER) * depths, knobs.bounds[0]))
 
 
-def _by_marks(knobs: Knobs, scales: Scales, by_ledger: bool) -> Trial:
+def _by_marks(knobs: Knobs, measure: Measure, by_ledger: bool) -> Trial:
     settings: Floats = np.zeros(len(knobs.all))
     if not knobs.die.material.is_sparse and emptiness(knobs.die):
         from dicecad.tuning.balance.marks import centring_settings  # only this way needs scipy
 
         settings = centring_settings(knobs)
     if not by_ledger:
-        return search_marks(knobs, settings, scales)
+        return search_marks(knobs, settings, measure)
     die = knobs.turned(settings)
-    return Trial(die, scales(die))
+    return Trial(die, measure(die))
 
 
-def _by_voids(base: Trial, scales: Scales, by_ledger: bool) -> Trial | None:
+def _by_voids(base: Trial, measure: Measure, by_ledger: bool) -> Trial | None:
     marks = make_marks(base.die)
     if not by_ledger:
-        return search_voids(base, marks, scales)
+        return search_voids(base, marks, measure)
     die = with_voids(base.die, marks)
-    return Trial(die, scales(die)) if die else None
+    return Trial(die, measure(die)) if die else None
 
 
 def _vector(offset: Floats) -> Vector:

@@ -33,7 +33,7 @@ class Room:
         spare, towards = self.distances - radius, self.normals @ direction
         return float((spare[towards > 1e-9] / towards[towards > 1e-9]).min()) if spare.min() >= 0 else -1.0
 
-    def parts(self, cavities: Sequence[Cavity]) -> bool:
+    def keeps_apart(self, cavities: Sequence[Cavity]) -> bool:
         """Whether the last of these keeps a wall from each of the others."""
         *others, last = cavities
         gaps = (np.linalg.norm(np.subtract(last.centre, other.centre)) - other.radius for other in others)
@@ -92,7 +92,7 @@ def _void_for(moment: Floats, room: Room, others: list[Cavity], tolerance: float
         if 4 / 3 * pi * radius**3 * reach >= size:  # a true sphere, which holds a little more than its mesh
             volume = void_of(void_at(np.zeros(3), radius), tolerance).moments.amount
             cavity = void_at(moment / volume, radius)
-            if size / volume <= reach and room.parts([*others, cavity]):
+            if size / volume <= reach and room.keeps_apart([*others, cavity]):
                 return cavity
         radius += max(_RADIUS_STEP_MM, round(radius / 50, 1))
     return None

@@ -15,7 +15,7 @@ from dicecad.tuning.weights.plans import Plan, as_hull, plan_for
 from dicecad.tuning.weights.search import Guess, first_guess
 from dicecad.tuning.weights.seating import doubled, has_own_shape, own_seatings
 from dicecad.tuning.weights.steadiness import Steadiness, size_effect
-from dicecad.tuning.weights.trials import Trials, goal_for
+from dicecad.tuning.weights.trials import Solver, goal_for
 
 _PROMISING = 2  # times the goal: a plan that the model brings this near is tried before any later one
 _ROOM_TO_SPARE = 0.75  # of its travel, the most that the model may ask of an insert that could be larger
@@ -110,12 +110,12 @@ def _unreachable(die: ResolvedDie, guess: Guess, thrown: Bias) -> CheckError:
 def solve(die: ResolvedDie, seed: int, surface: Surface | None) -> Solved:
     """The die with its weights solved, and its bias from fresh throws."""
     _check_material(die)
-    trials = Trials(seed, surface or DEFAULT_SURFACE)
+    solver = Solver(seed, surface or DEFAULT_SURFACE)
     failures: list[tuple[float, CheckError]] = []
     for _, guess in zip(range(_MOST_ATTEMPTS), _attempts(die), strict=False):
         try:
-            guess, designs = trials.steadiest(guess)
-            guess, solved, thrown = trials.finished(guess)
+            guess, designs = solver.steadiest(guess)
+            guess, solved, thrown = solver.finished(guess)
         except InputError as error:
             cause = f"the die that would throw these weights cannot be made: {error.problems[0].what}"
             remedy = "Raise size, or bring the weights closer together."

@@ -12,7 +12,7 @@ import numpy as np
 
 from dicecad.mesh import Floats
 from dicecad.simulation.experiment import Chances
-from dicecad.tuning.weights.plans import Outline, Plan
+from dicecad.tuning.weights.plans import Plan, Stability
 
 _NEVER = 1e-5  # the solid angle given to a face that is cut away, so that its logarithm is finite
 _WOBBLY = 0.02  # a footing below which the model lets a face's chance fade, and not vanish at once
@@ -34,15 +34,15 @@ def _prior(plan: Plan) -> _Prior:
     return _IRREGULAR if plan.start.form.traits.free else _REGULAR
 
 
-def footings(outline: Outline) -> Floats:
+def footings(stability: Stability) -> Floats:
     """For each plane, a smooth and positive stand-in for the least of its margins."""
-    margins = _WOBBLY * np.logaddexp(0, np.clip(outline.margins / _WOBBLY, -8, 1e4))
+    margins = _WOBBLY * np.logaddexp(0, np.clip(stability.margins / _WOBBLY, -8, 1e4))
     return np.asarray((margins**-4.0).sum(axis=1) ** -0.25)
 
 
-def features(plan: Plan, outline: Outline) -> Floats:
+def features(plan: Plan, stability: Stability) -> Floats:
     """(places, 3): logarithms whose weighted sum is the model. The square of a footing is an angle too."""
-    columns = [outline.angles + _NEVER, footings(outline) ** 2, outline.heights**-4.0]
+    columns = [stability.angles + _NEVER, footings(stability) ** 2, stability.heights**-4.0]
     logs = np.log(np.column_stack(columns)[plan.floors])
     return np.asarray(logs - logs.mean(axis=0))
 
@@ -120,6 +120,6 @@ def before_throws(plan: Plan) -> Belief:
     variances = (
         np.append(np.full(count, 0.01 if form.fair else 0.3), usual * np.array(_prior(plan).errors)) ** 2
     )
-    anchor = features(plan, plan.outline(np.zeros(len(plan.limits))))
+    anchor = features(plan, plan.stability(np.zeros(len(plan.limits))))
     belief = Belief(plan, anchor, np.zeros(count), powers, np.diag(variances))
     return replace(belief, logs=belief._model(anchor)[0])

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 import numpy as np
 
@@ -10,7 +9,8 @@ from dicecad.errors import CheckError
 from dicecad.layout.shape import Shape
 from dicecad.mesh import Floats
 from dicecad.model.choose import digits_in
-from dicecad.model.die import ResolvedDie, Seat
+from dicecad.model.die import ResolvedDie
+from dicecad.model.resolve import seats_of, weights_of
 from dicecad.model.share import apportioned
 from dicecad.shapes.catalogue import MAX_LABELS, fair_shape
 from dicecad.shapes.form import Form
@@ -20,14 +20,11 @@ TOLERANCE = 0.005  # on every outcome's chance
 _AS_TYPED = 0.0005  # 0.167 stands for 1/6, but 0.2439 does not stand for 1/4
 
 
-def _weights_of(die: ResolvedDie) -> Sequence[Fraction]:
-    return die.request.weights or [Fraction(1)] * len(die.request.faces)
-
-
 def targets_of(die: ResolvedDie) -> Floats:
     """The chance that is wanted for each face as listed."""
-    total = sum(_weights_of(die))
-    return np.array([float(weight / total) for weight in _weights_of(die)])
+    weights = weights_of(die.request)
+    total = sum(weights)
+    return np.array([float(weight / total) for weight in weights])
 
 
 def _miss(targets: Floats, seats: int) -> float:
@@ -67,9 +64,7 @@ def seated(die: ResolvedDie, form: Form, queue: Sequence[int]) -> ResolvedDie:
 
 def in_order(die: ResolvedDie, form: Form, order: Sequence[int]) -> ResolvedDie:
     """The die on this form, with these of its listed faces in the `as-listed` order."""
-    faces, weights = die.request.faces, _weights_of(die)
-    seats = tuple(Seat(faces[index], index, weights[index] / order.count(index)) for index in order)
-    return replace(die, form=form, seats=seats)
+    return replace(die, form=form, seats=seats_of(die.request, order))
 
 
 def _repeated(die: ResolvedDie, form: Form, seats: int) -> ResolvedDie:

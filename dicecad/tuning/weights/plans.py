@@ -10,10 +10,11 @@ import numpy as np
 
 from dicecad.layout.design import Cavity
 from dicecad.layout.material import DENSITIES
-from dicecad.layout.shape import Edges, Shape, free_form
+from dicecad.layout.shape import Shape, free_form
 from dicecad.marks.fit import make_marks
 from dicecad.marks.mark import Mark
 from dicecad.mesh import Floats, Ints
+from dicecad.model.choose import edges_of
 from dicecad.model.die import ResolvedDie
 from dicecad.model.resolve import fixed_size
 from dicecad.shapes.form import Form
@@ -38,7 +39,7 @@ class Insert(NamedTuple):
     ball: bool
 
 
-class Outline(NamedTuple):
+class Stability(NamedTuple):
     """What decides how likely the faces of the sharp die are, with a row for each plane.
 
     `angles` are shares of the sphere, seen from the centre of mass. `margins` (planes, planes) are how far
@@ -127,7 +128,7 @@ class Plan:
             die = replace(die, cavities=(*die.cavities, cavity))
         return die
 
-    def outline(self, knobs: Floats, whole: Polyhedron | None = None) -> Outline:
+    def stability(self, knobs: Floats, whole: Polyhedron | None = None) -> Stability:
         """At these knobs. `whole` replaces the planes that they give."""
         whole = whole or self.shape.planes(knobs)
         hull = hull_of(whole.corners)
@@ -144,7 +145,9 @@ class Plan:
         centre, plane = moments.centre + shift, (hull.normals @ whole.normals.T).argmax(axis=1)
         heights = whole.distances - whole.normals @ centre
         angles = np.bincount(plane, solid_angles(hull.moved(-centre)), len(heights)).astype(float)
-        return Outline(angles, heights, whole.margins(centre, self.start.blank.radius_mm) / heights[:, None])
+        return Stability(
+            angles, heights, whole.margins(centre, self.start.blank.radius_mm) / heights[:, None]
+        )
 
     def with_inserts(self, ball: bool) -> Iterator["Plan"]:
         """This plan with each size of insert, up to the one that moves the most mass. Balls come in mm."""
@@ -190,8 +193,7 @@ def plan_for(seated: ResolvedDie, shaped: bool) -> Plan:
 
 def reloaded(form: Form) -> Form:
     """The hull that a layout with this form's planes would give."""
-    edges = Edges.model_validate({"style": form.edge_style, "radius": form.edge_radius})
-    loaded = free_form(Shape(planes=form.planes), None, edges, form.faces)
+    loaded = free_form(Shape(planes=form.planes), None, edges_of(form), form.faces)
     return replace(loaded, tolerance=form.tolerance, digits=form.digits, version=form.version)
 
 

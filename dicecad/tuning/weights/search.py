@@ -16,7 +16,7 @@ from dicecad.shapes.facets import encloses
 from dicecad.simulation.experiment import Chances
 from dicecad.tuning.weights.belief import Belief, before_throws, features, footings
 from dicecad.tuning.weights.labels import TOLERANCE
-from dicecad.tuning.weights.plans import Outline, Plan
+from dicecad.tuning.weights.plans import Plan, Stability
 
 _GAIN = 3  # the most by which one round divides the error: more is lost in the move that follows
 _MOST_ROUNDS = 24
@@ -53,17 +53,17 @@ class Guess:
         return self.miss < TOLERANCE
 
 
-def _hull_terms(plan: Plan, outline: Outline, evenness: float) -> Floats:
+def _hull_terms(plan: Plan, stability: Stability, evenness: float) -> Floats:
     """What keeps a hull resting on its labelled faces and no others, and what draws it towards evenness."""
     count = len(plan.floors)
-    tottering = np.linalg.norm(np.maximum(_FIRM - outline.margins[:count], 0), axis=1)
-    strays = np.append(tottering, np.maximum(outline.margins[count:].min(axis=1) - _TOPPLES, 0))
-    heights = np.log(outline.heights[:count])
+    tottering = np.linalg.norm(np.maximum(_FIRM - stability.margins[:count], 0), axis=1)
+    strays = np.append(tottering, np.maximum(stability.margins[count:].min(axis=1) - _TOPPLES, 0))
+    heights = np.log(stability.heights[:count])
     return np.concatenate(
         [
             0.5 * strays,
             evenness * (heights - heights.mean()),
-            evenness / 3 * np.log(footings(outline)[:count]),
+            evenness / 3 * np.log(footings(stability)[:count]),
         ]
     )
 
@@ -90,10 +90,10 @@ def _solved(belief: Belief, knobs: Floats, first: bool) -> tuple[Floats, Belief]
         trial = turned(unknowns)
         if free and not encloses(plan.shape.planes(trial).normals):
             return residuals(start) + 1e3
-        outline = plan.outline(trial)
+        stability = plan.stability(trial)
         # By roots, so that a count's noise is the same in each outcome and a chance near zero still counts.
-        gap = 2 * (np.sqrt(belief.chances_at(features(plan, outline))) - np.sqrt(plan.targets))
-        terms = _hull_terms(plan, outline, _EVENNESS * first) if free else np.empty(0)
+        gap = 2 * (np.sqrt(belief.chances_at(features(plan, stability))) - np.sqrt(plan.targets))
+        terms = _hull_terms(plan, stability, _EVENNESS * first) if free else np.empty(0)
         return np.concatenate([gap, restraints * (trial - knobs), terms])
 
     def slopes(unknowns: Floats) -> Floats:
@@ -106,7 +106,7 @@ def _solved(belief: Belief, knobs: Floats, first: bool) -> tuple[Floats, Belief]
         residuals, start, slopes, bounds, xtol=3e-3, ftol=0.01, max_nfev=25 if first else 10
     )
     best = np.clip(turned(found.x), -limits, limits)
-    return best, belief.moved(features(plan, plan.outline(best)))
+    return best, belief.moved(features(plan, plan.stability(best)))
 
 
 def first_guess(plan: Plan) -> Guess:

@@ -50,7 +50,7 @@ def size_effect(guess: Guess) -> float:
         normals = whole.normals - np.outer(whole.normals @ axis, axis) * error / np.ptp(whole.corners @ axis)
         lengths = np.linalg.norm(normals, axis=1)
         longer = Polyhedron(normals / lengths[:, None], whole.distances / lengths)
-        return guess.belief.chances_at(features(plan, plan.outline(guess.knobs, longer)))
+        return guess.belief.chances_at(features(plan, plan.stability(guess.knobs, longer)))
 
     return float(
         np.abs([drawn_out(axis) for axis in whole.normals[plan.floors]] - guess.belief.chances).max()

@@ -37,7 +37,7 @@ def goal_for(plan: Plan) -> float:
     return float(np.clip(lean / 6, _FINEST_GOAL, _GOAL)) if lean > 1e-9 and plan.start.form.fair else _GOAL
 
 
-def _made(die: ResolvedDie) -> Solid:
+def _solid(die: ResolvedDie) -> Solid:
     """Balanced, if the layout asks for that, so that what is thrown is what will be built."""
     way = die.request.balance
     loaded = die.request.weighting in ("cavity", "ball")
@@ -59,8 +59,8 @@ def _throws_for(noise: float, error: float) -> int:
 
 
 @dataclass(frozen=True)
-class Trials:
-    """The throws of one solve."""
+class Solver:
+    """Solves guesses by throws from one seed, on one surface."""
 
     seed: int
     surface: Surface
@@ -78,7 +78,7 @@ class Trials:
         return float(min(errors.max() * np.sqrt(_PILOT_THROWS), np.sqrt(targets * (1 - targets)).max()))
 
     def throw(self, die: ResolvedDie, error: float, number: int) -> tuple[Chances, int]:
-        solid = _made(rough(die))
+        solid = _solid(rough(die))
         body = body_of(solid)
         throws = _throws_for(self._noise(solid, body), error)
         return self._chances(solid, body, throws, number), throws
@@ -110,7 +110,7 @@ class Trials:
         goal = goal_for(guess.plan)
         for number in range(_MOST_CHECKS):
             guess = refined(guess, self.throw, goal)
-            solid = _made(_as_saved(guess.die))
+            solid = _solid(_as_saved(guess.die))
             noise = self._noise(solid, body_of(solid))
             throws = _throws_for(noise, _CHECK * goal / (1 + number / 4) if guess.hopeful else _COMPARING)
             others = _throws_for(noise, _ELSEWHERE)
