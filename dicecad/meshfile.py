@@ -30,6 +30,7 @@ _HELPERS = re.compile(
     rb'"(NegativeVolume|ParameterModifier|Support(Enforcer|Blocker)'
     rb'|negative_part|modifier_part|support_(enforcer|blocker))"'
 )
+_NO_VOLUME = ("the mesh encloses no volume.", "Export the die as a solid.")
 _EXPORT = "Export the die again as STL."
 
 
@@ -64,7 +65,11 @@ def load_scene(data: bytes, kind: str) -> "Scene":
     if kind == "3mf":
         _check_3mf(data)
     binary_stl = len(data) == 84 + 50 * int.from_bytes(data[80:84], "little")
-    if kind == "obj" or (kind == "stl" and not binary_stl):
+    if (
+        kind == "obj"
+        or (kind == "stl" and not binary_stl)
+        or (kind == "ply" and b"format ascii" in data[:50])
+    ):
         data = "\n".join(map(str.strip, as_text(data).expandtabs(1).splitlines())).encode()
     try:
         with np.errstate(all="ignore"):
@@ -95,7 +100,7 @@ def closed_parts(scene: "Scene") -> tuple[Mesh, Mesh | None, tuple[str, ...]]:
         shells = [shell.flipped() for shell in shells]
         notes += ("The mesh is inside out; it was read the right way round.",)
     if shells[0].moments.amount <= 1e-6 * mesh.extents.max() ** 3:
-        raise InputError("the mesh encloses no volume.", "Export the die as a solid.")
+        raise InputError(*_NO_VOLUME)
     body, inlay = (shells[0], None) if len(shells) == 1 else _assembled(shells)
     return body, inlay, notes
 
@@ -134,7 +139,7 @@ def _closed(mesh: "Trimesh") -> tuple["Trimesh", tuple[str, ...]]:
         mesh.merge_vertices(digits_vertex=WELD_DECIMALS)
         mesh.update_faces((mesh.faces != np.roll(mesh.faces, 1, axis=1)).all(axis=1))
     if not len(mesh.faces):
-        raise InputError("the mesh encloses no volume.", "Export the die as a solid.")
+        raise InputError(*_NO_VOLUME)
     if _is_wound(mesh):
         return mesh, ()
     if loose := int((np.bincount(mesh.edges_unique_inverse) % 2).sum()):
@@ -176,7 +181,7 @@ def _assembled(shells: list[Mesh]) -> tuple[Mesh, Mesh | None]:
         return Mesh.joined(shells), None  # parts that share corners were cut from one solid: none overlap
     body = solids[0] - Manifold.batch_boolean(voids, OpType.Add)
     if body.is_empty():
-        raise InputError("the mesh encloses no volume.", "Export the die as a solid.")
+        raise InputError(*_NO_VOLUME)
     inlay = Manifold.batch_boolean(solids[1:], OpType.Add) - body
     return Mesh.of(body), None if inlay.is_empty() else Mesh.of(inlay)
 

@@ -10,8 +10,9 @@ from dataclasses import replace
 from dicecad.api.designs import DesignLike, as_design
 from dicecad.arguments import checked
 from dicecad.errors import InputError, suggest
-from dicecad.importers.tally.model import MAX_LABELS, Form, Hints, Of, Tally, listed
+from dicecad.importers.tally.model import MAX_LABELS, Form, Hints, Of, Tally
 from dicecad.importers.tally.sources import Counts, read_tally
+from dicecad.importers.text import listed
 from dicecad.layout.design import Die
 from dicecad.odds.notation import parse
 from dicecad.odds.roll import sum_of

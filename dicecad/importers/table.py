@@ -6,6 +6,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import NamedTuple
 
 from dicecad.errors import InputError, suggest
@@ -16,13 +17,16 @@ MAX_BYTES = 10_000_000
 MAX_UNPACKED_BYTES = 100_000_000
 MAX_CELLS = 2_000_000
 HEADING_ROWS = 12  # how far down a table's headings are looked for
+SAVE_AS_UTF8 = 'Save it as "CSV UTF-8", or as a workbook.'
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx, xlsb and ods; xls
 # The first that parts the most lines wins: a comma may also group digits, and a colon may tell the time.
 _SEPARATORS = ("\t", ";", "|", "=", ": ", ",", ":")
 _DASHED = re.compile(r"^ *([^\s,;:|=–—-]{1,40})(?:[-–—]| +[-–—] +| *(?:->|=>|→) *)(\d[\d,]*) *$")
 _PAIR_BREAK = re.compile(r"(?<=\d)[,; \t]{1,3}(?=[^\s,;:=]{1,20}(?: ?[:=] ?|[-–]| [-–] )\d)")
 _NAMED_PAIRS = re.compile(r"[^,;:=]{1,80}[:=] ?\d+(?:[,;][^,;:=]{1,80}[:=] ?\d+)+")
-_NO_CELLS = re.compile(r"#+(\s.*)?|```\w*|sep=.|[\s|:=+,;]*-{3}[-\s|:=+,;]*", re.IGNORECASE)
+_NO_CELLS = re.compile(r"#+(\s.*)?|```\w*|sep=.|(?=.*(---|:--|--:|:-:))[-\s|:=+,;]+", re.IGNORECASE)
+_MARKDOWN_RULE = re.compile(r"^(?=.*\|)(?=.*(--|:-))[-|: ]+\r?$", re.MULTILINE)
+_MARKUP = re.compile(r"\*\*([^*|\s][^*|\n]*)\*\*|`([^`|\n]+)`|\\([*_])")  # bold, code, and what is escaped
 _BRACKETED = re.compile(r"(\s*)[\[{]([^\[\]{}]*)[\]}]\s*")  # a list or a mapping, as a program prints it
 _CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), *range(127, 160), 0x200B, 0xFEFF], "")
 
@@ -58,6 +62,8 @@ def parse_sheet(text: str) -> Sheet:
         raise InputError("it is neither text nor a workbook.", "Save the table as CSV.")
     if match := _BRACKETED.fullmatch(text):
         text = match[1] + match[2]
+    if _MARKDOWN_RULE.search(text):
+        text = _MARKUP.sub(r"\1\2\3", text)
     lines = [
         (number, line)
         for number, line in numbered_lines(text.translate(_CONTROLS), MAX_CELLS)
@@ -91,6 +97,11 @@ def sheet_of(numbered: Iterable[tuple[int, Iterable[object]]]) -> Sheet:
         return Sheet(rows)
     margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in rows), default=0)
     return Sheet([Row(row.line, row.cells[margin:]) for row in rows])
+
+
+def transposed(rows: Iterable[Row]) -> list[list[str]]:
+    """The cells of each column."""
+    return [list(cells) for cells in zip_longest(*(row.cells for row in rows), fillvalue="")]
 
 
 def words_of(heading: str) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from dicecad.errors import InputError
-from dicecad.importers.tally.model import MAX_LABELS, USUAL_SIDES, Form, Tally, listed
+from dicecad.importers.tally.model import MAX_LABELS, USUAL_SIDES, Form, Tally
+from dicecad.importers.text import listed
 from dicecad.rolls.parts import Part, judge_parts
 from dicecad.rolls.result import Rolls
 

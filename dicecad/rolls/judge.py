@@ -9,7 +9,7 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from dicecad.errors import InputError, suggest
-from dicecad.importers.tally.cells import label_key
+from dicecad.importers.cells import label_key
 from dicecad.importers.tally.model import Hints, Tally
 from dicecad.rolls.parts import Part, judge_parts
 from dicecad.rolls.result import Rolls
@@ -25,7 +25,7 @@ UNLABELLED = "none"  # in a tally: the throws that showed no label, as when a pr
 BLANK = "blank"
 
 
-def _key(label: str | None) -> str:
+def _tallied_as(label: str | None) -> str:
     return UNLABELLED if label is None else label_key(label) or BLANK
 
 
@@ -33,14 +33,16 @@ def chances_of(die: Die) -> dict[str, float]:
     """Its different labels, as a tally spells them, and their intended chances in any proportion."""
     meant: dict[str, float] = defaultdict(float)
     for index, face in enumerate(die.faces):
-        meant[_key(face.label)] += float(die.weights[index]) if die.weights else 1
+        meant[_tallied_as(face.label)] += float(die.weights[index]) if die.weights else 1
     return dict(meant)
 
 
 def _aliases(die: Die) -> dict[str, str]:
     """A face may also go by its value, and a blank one by 0."""
     names = {"0": BLANK, "": BLANK} if BLANK in chances_of(die) else {}
-    return names | {str(face.number): _key(face.label) for face in die.faces if face.number is not None}
+    return names | {
+        str(face.number): _tallied_as(face.label) for face in die.faces if face.number is not None
+    }
 
 
 def face_hints(dice: Sequence[Die]) -> Hints:
@@ -89,13 +91,13 @@ def with_prediction(rolls: Rolls, prediction: Bias) -> Rolls:
         return rolls
     thrown: dict[str, float] = defaultdict(float)
     for rest in prediction.rests:
-        thrown[_key(rest.label)] += rest.thrown or 0
+        thrown[_tallied_as(rest.label)] += rest.thrown or 0
     least = 0.5 / prediction.throws  # unseen is not impossible
     chances = [max(thrown[label], least) for label in rolls.labels]
-    return replace(rolls, predicted=agreement(rolls.counts, chances, _worth(prediction)))
+    return replace(rolls, predicted=agreement(rolls.counts, chances, _effective_throws(prediction)))
 
 
-def _worth(prediction: Bias) -> float:
+def _effective_throws(prediction: Bias) -> float:
     """How many plain throws would pin the chances down as well as the simulation did."""
     spread = variance = 0.0
     for outcome in prediction.outcomes:
@@ -115,7 +117,7 @@ def fitted_surface(
 
     body = measured_body(solid)[0]
     reading = read_solid(body, solid)
-    shown = [_key(reading.labels[outcome] if outcome >= 0 else None) for outcome in reading.outcome]
+    shown = [_tallied_as(reading.labels[outcome] if outcome >= 0 else None) for outcome in reading.outcome]
     groups = {}
     for label, count in counts_on(tally.counts, solid.die).items():
         if rests := tuple(rest for rest, read in enumerate(shown) if read == label):

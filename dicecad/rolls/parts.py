@@ -27,9 +27,9 @@ def judge_parts(parts: Sequence[Part], tally: Tally, of: Of = "faces", against: 
         raise InputError(
             f"its groups have more than the limit of {MAX_COUNTS:,} counts in all.", "Judge fewer at a time."
         )
-    whole = together(parts, of, against)
-    kinds = split(parts, lambda part: part.thrown)
-    groups = each(split(parts, lambda part: part.group), of, against)
+    whole = _judge_together(parts, of, against)
+    kinds = parts_by(parts, lambda part: part.thrown)
+    groups = judge_each(parts_by(parts, lambda part: part.group), of, against)
     tables = [
         [[part.counts.get(label, 0) for label in whole.labels] for part in kind] for kind in kinds.values()
     ]
@@ -42,23 +42,23 @@ def judge_parts(parts: Sequence[Part], tally: Tally, of: Of = "faces", against: 
     return replace(whole, reading=reading, groups=groups, difference=difference(tables), notes=tally.notes)
 
 
-def split(parts: Sequence[Part], key: Callable[[Part], str]) -> dict[str, list[Part]]:
+def parts_by(parts: Sequence[Part], key: Callable[[Part], str]) -> dict[str, list[Part]]:
     found = defaultdict(list)
     for part in parts:
         found[key(part)].append(part)
     return found
 
 
-def each(named: Mapping[str, Sequence[Part]], of: Of, against: str = "") -> tuple[Rolls, ...]:
+def judge_each(named: Mapping[str, Sequence[Part]], of: Of, against: str = "") -> tuple[Rolls, ...]:
     """A verdict on each of several, allowing for how many they are."""
     if len(named) < 2:
         return ()
-    alone = [replace(together(parts, of, against), name=name) for name, parts in named.items()]
+    alone = [replace(_judge_together(parts, of, against), name=name) for name, parts in named.items()]
     adjusted = holm([rolls.intended.p_value for rolls in alone])
     return tuple(replace(rolls, adjusted_p=p) for rolls, p in zip(alone, adjusted, strict=True))
 
 
-def together(parts: Sequence[Part], of: Of, against: str = "") -> Rolls:
+def _judge_together(parts: Sequence[Part], of: Of, against: str = "") -> Rolls:
     """Different dice are expected to show each label as often as each would in its own throws.
 
     Such counts vary less than one die's would, so the test then errs towards agreeing.

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from dicecad.errors import InputError, suggest
-from dicecad.importers.tally.cells import label_key
+from dicecad.importers.cells import label_key
 from dicecad.importers.tally.model import Tally
 from dicecad.importers.tally.sets import TIES, outcome
 from dicecad.odds.duels import Duel, duels
 from dicecad.odds.roll import Roll, sum_of
-from dicecad.rolls.parts import Part, each, judge_parts, split
+from dicecad.rolls.parts import Part, judge_each, judge_parts, parts_by
 from dicecad.rolls.result import Rolls
 
 # What the duels of different pairs have in common, by the sign of the result for the likelier winner.
@@ -91,9 +91,10 @@ class Duels:
         against = "the layout's duels" + f" at {added} rolls each" * (added > 1)
         whole = judge_parts(parts, tally, "duels", against)
         if len(worded) == 1:
+            [pair] = worded
             groups = tuple(in_words(group, pair) for group in whole.groups)
             return replace(in_words(whole, pair), groups=groups)
-        pairs = each(split(parts, lambda part: part.thrown), "duels", against)
+        pairs = judge_each(parts_by(parts, lambda part: part.thrown), "duels", against)
         return replace(whole, duels=tuple(in_words(rolls, rolls.name) for rolls in pairs))
 
     def _winners(self, tally: Tally) -> dict[str, tuple[Duel, int]]:

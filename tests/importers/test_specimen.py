@@ -246,3 +246,9 @@ def test_a_3mf_with_a_lattice_of_beams_is_refused_and_not_weighed_without_it(tmp
             archive.writestr(name, source.read(name).replace(b"</mesh>", beams))
     with pytest.raises(InputError, match="lattice"):
         read_specimen(tmp_path / "die.3mf")
+
+
+def test_a_text_ply_with_a_comment_from_windows_is_read(tmp_path):
+    text = saved(tmp_path / "die.ply", HOLLOW, encoding="ascii").read_text()
+    (tmp_path / "die.ply").write_text(text.replace("comment", "comment Würfel"), "cp1252", newline="\r\n")
+    assert_is_hollow(read_specimen(tmp_path / "die.ply"))

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from dicecad.errors import InputError
 from dicecad.importers import table
-from dicecad.importers.tally.cells import MAX_COUNT
+from dicecad.importers.cells import MAX_COUNT
 from dicecad.importers.tally.model import MAX_GROUPS, MAX_LABELS, Hints
 from dicecad.importers.tally.sources import read_tally
 
@@ -55,6 +55,9 @@ def rows(pattern, counts=WOLF):
         *(rows(f"{{}}{mark}{{}}") for mark in ("-", " - ", " – ", " -> ", ") ", ". ", "s: ")),
         "1-3246, 2-3449, 3-2897, 4-2841, 5-3635, 6-3932",
         rows("Face {}: {}"),
+        "face,count\n" + rows("{}E+00,{:.3E}"),
+        rows("{};{:.3E}").replace(".", ","),
+        "| **face** | **count** |\n| :-- | :-: |\n" + rows("| `{}` | **{}** |"),
         "face,count\n" + rows("{},{}") + "Total rolls,20000\nMean,3.6\nthrown by hand\n",
         "Silmäluku;Lukumäärä\n" + rows("{};{}") + "Yhteensä;20000\n",
         "面,回\n" + rows("{},{}") + "計,20000\n",
@@ -379,3 +382,18 @@ def test_any_text_gives_some_throws_or_a_message(text, labels, form):
 )
 def test_faces_may_be_any_words(text):
     assert parse_tally(text).counts == {"all": 3, "share": 5, "storm cloud": 4}
+
+
+def test_counts_with_exponents_are_read_with_a_warning_if_their_format_rounds():
+    exact = parse_tally("face,count\n1,9E+00\n2,1.2E+01\n3,2E+01\n4,1e+05")
+    assert (exact.counts, exact.notes) == ({"1": 9, "2": 12, "3": 20, "4": 100_000}, ())
+    assert "rounded" in parse_tally("face,count\n" + rows("{},{:.2E}")).notes[0]
+    with pytest.raises(InputError, match="is not a count"):
+        parse_tally("face,count\n1,9E+00\n2,1.25E+01")
+
+
+def test_names_in_an_old_encoding_are_never_merged_in_silence():
+    text = "pupil,result\n{0},1\n{1},2\n{0},3\n{1},3"
+    assert "merged" in read_tally(text.format("Иван", "Олег").encode("cp1251")).notes[0]
+    with pytest.raises(InputError, match="cannot be told apart"):
+        read_tally("face,count\nмеч,5\nщит,7\n1,4".encode("cp1251"))

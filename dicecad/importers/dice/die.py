@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
+from dicecad.importers.cells import label_key
 from dicecad.importers.dice.columns import Columns
 from dicecad.importers.dice.faces import DASHES, Keys
 from dicecad.importers.dice.headings import SHAPE
 from dicecad.importers.table import Row
-from dicecad.importers.tally.cells import label_key
 from dicecad.layout.shape import Shape
 
 DIE_KEYS = ("name", "shape", "size", "copies", "colour", "body", "ink", "material", "edges")

@@ -9,7 +9,7 @@ from dicecad.importers.dice.die import keys_in, sides_of
 from dicecad.importers.dice.faces import DASHES
 from dicecad.importers.dice.headings import SHAPE, is_remark
 from dicecad.importers.table import Row, words_of
-from dicecad.importers.tally.model import listed
+from dicecad.importers.text import listed
 
 SHOWN = ("text", "symbol", "icon", "picture", "value")  # the keys that say what a face shows
 

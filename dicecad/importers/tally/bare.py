@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from dicecad.errors import InputError
-from dicecad.importers.tally.cells import counts_in, entries, face_number, is_numeric, whole_in
+from dicecad.importers.cells import counts_in, entries, face_number, is_numeric, whole_in
 from dicecad.importers.tally.model import (
+    GIVE_THROWS,
     MOST_SIDES,
     SAY_WHICH,
     USUAL_SIDES,
@@ -39,9 +40,7 @@ def bare_tally(table: Table, hints: Hints, typed: bool = True) -> Tally:
     if (form or _form(table, values, hints, notes, typed)) == "list":
         decimals = sum(is_numeric(cell) and face_number(cell) is None for cell in values)
         if 2 * decimals > values.total() and not hints.knows(*values):
-            raise InputError(
-                "it holds decimals, not throws.", "List each throw, or each face with its count."
-            )
+            raise InputError("it holds decimals, not throws.", GIVE_THROWS)
         source = table.cite(table.columns) if table.headed and role else "a list"
         return gather((("", label, count) for label, count in values.items()), "list", source, notes)
     rows = list(_rows(table))

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from dicecad.errors import InputError
-from dicecad.importers.tally.cells import NO_COUNT, counts_in, face_number, is_numeric, whole_in
-from dicecad.importers.tally.groups import group_columns, group_names
-from dicecad.importers.tally.model import MAX_LABELS, Column, Hints, Table, Tally, gather, listed, name_key
+from dicecad.importers.cells import NO_COUNT, counts_in, face_number, is_numeric, whole_in
+from dicecad.importers.tally.groups import column_names, group_columns, group_names
+from dicecad.importers.tally.model import MAX_LABELS, Column, Hints, Table, Tally, gather
 from dicecad.importers.tally.words import role_of
+from dicecad.importers.text import listed
 
 
 def counted_tally(table: Table, faces: Column, columns: list[Column], hints: Hints) -> Tally:
@@ -28,13 +29,9 @@ def counted_tally(table: Table, faces: Column, columns: list[Column], hints: Hin
         notes += [f"There is no count for {listed(empty)}, which was taken as 0."] if empty else []
 
     def seen() -> Iterator[tuple[str, str, int]]:
-        taken: set[str] = set()
-        for place, (column, numbers) in enumerate(counts.items(), 1):
-            own = "" if len(counts) == 1 else column.name
-            own += f" ({place})" if name_key(own) in taken else ""  # two pupils of one name
-            taken.add(name_key(own))
-            # A face that is left empty in one column of several may not be on that die.
-            shared = [any(cells) for cells in zip(*counts.values(), strict=True)] if None in numbers else []
+        # A face that is left empty in one column of several may not be on that die.
+        shared = [any(cells) for cells in zip(*counts.values(), strict=True)]
+        for own, numbers in zip(column_names(list(counts)), counts.values(), strict=True):
             for index, (row, count) in enumerate(zip(rows, numbers, strict=True)):
                 if count is not None or not shared[index] or not any(numbers):
                     yield f"{names[row]} {own}".strip(), faces.cells[row], count or 0

@@ -2,8 +2,8 @@
 
 import re
 
-from dicecad.importers.tally.cells import entries
-from dicecad.importers.tally.model import MAX_GROUPS, Column, Hints, Table
+from dicecad.importers.cells import entries
+from dicecad.importers.tally.model import MAX_GROUPS, Column, Hints, Table, name_key
 
 _TIME = re.compile(r"\d+[-:/.]\d+")
 
@@ -33,6 +33,17 @@ def group_names(columns: list[Column], rows: int) -> list[str]:
         last = [column.cells[row] or name for column, name in zip(columns, last, strict=True)]
         names.append(" ".join(" ".join(last).split()) or "(no name)")
     return names or [""] * rows
+
+
+def column_names(columns: list[Column]) -> list[str]:
+    """The group that each column is. Two pupils of one name are told apart by their places."""
+    names: dict[str, str] = {}
+    for place, column in enumerate(columns, 1):
+        name = column.name
+        while name_key(name) in names:
+            name += f" ({place})"
+        names[name_key(name)] = name
+    return list(names.values()) if len(columns) > 1 else [""]
 
 
 def _is_several(cell: str) -> bool:

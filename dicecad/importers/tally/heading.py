@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import takewhile, zip_longest
 
 from dicecad.errors import InputError
-from dicecad.importers.table import HEADING_ROWS, MAX_CELLS, Row, Sheet
-from dicecad.importers.tally.cells import NO_COUNT, entries, face_number, is_numeric, label_key
+from dicecad.importers.cells import NO_COUNT, entries, face_number, is_numeric, label_key
+from dicecad.importers.table import HEADING_ROWS, MAX_CELLS, Row, Sheet, transposed
 from dicecad.importers.tally.model import SAY_WHICH, Column, Hints, Table
 from dicecad.importers.tally.words import Role, role_of
 
@@ -81,9 +81,10 @@ def _upright(header: list[str], body: list[Row]) -> Table:
             "Give each column a heading, and write numbers without a separator between thousands.",
             f"line {long.line}",
         )
-    if not header and len(body) * max((len(row.cells) for row in body), default=0) > 2 * MAX_CELLS:
+    if not header and _is_vast(body):
         body = [Row(row.line, [cell]) for row in body for cell in row.cells]  # a ragged list
-    named = zip_longest(header, _transposed(body))
+    _check_span(body)
+    named = zip_longest(header, transposed(body))
     columns = [
         Column(" ".join((name or "").split()) or str(place), role_of(name or ""), cells)
         for place, (name, cells) in enumerate(named, 1)
@@ -96,10 +97,14 @@ def _upright(header: list[str], body: list[Row]) -> Table:
     return Table(columns, [row.line for row in body], len(header) > 0)
 
 
-def _transposed(rows: list[Row]) -> list[list[str]]:
-    if len(rows) * max((len(row.cells) for row in rows), default=0) > 2 * MAX_CELLS:
+def _is_vast(rows: list[Row]) -> bool:
+    """Whether it would be far past the limit with its short rows filled out."""
+    return len(rows) * max((len(row.cells) for row in rows), default=0) > 2 * MAX_CELLS
+
+
+def _check_span(rows: list[Row]) -> None:
+    if _is_vast(rows):
         raise InputError(f"it spans more than the limit of {MAX_CELLS:,} cells.", "Use a smaller table.")
-    return [list(cells) for cells in zip_longest(*(row.cells for row in rows), fillvalue="")]
 
 
 def _turned(header: list[str], body: list[Row], lead: int) -> Table:
@@ -113,7 +118,7 @@ def _turned(header: list[str], body: list[Row], lead: int) -> Table:
     if sum(role_of(key) == "throw" and key[-1].isdigit() for key in keys) > 1:  # roll 1, roll 2
         role = "index"
     columns = [Column(header[0] if header and lead else "", role, keys)]
-    _transposed([Row(0, keys), *body])
+    _check_span([Row(0, keys), *body])
     for place, row in enumerate(body, 1):
         name = " ".join(filter(None, row.cells[:lead]))
         cells = (row.cells + [""] * width)[lead:width]
@@ -183,7 +188,7 @@ def _words_across(header: list[str], body: list[Row], hints: Hints) -> int | Non
         return None
     lead = len(list(takewhile(lambda cell: not is_numeric(cell), body[0].cells)))
     rest = [cell for row in body[:50] for cell in row.cells[lead:] if cell not in NO_COUNT]
-    if not rest or not all(map(is_numeric, rest)) or hints.knows(*body[0].cells[: max(lead, 1)]) * lead:
+    if not rest or not all(map(is_numeric, rest)) or (lead and hints.knows(*body[0].cells[:lead])):
         return None
     firsts = [row.cells[0] for row in body]
     distinct = len(set(firsts)) == len(firsts)

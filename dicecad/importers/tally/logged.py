@@ -6,26 +6,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dicecad.errors import InputError
-from dicecad.importers.tally.cells import entries, face_number, is_numeric, label_key
-from dicecad.importers.tally.groups import group_columns, group_names, is_names
-from dicecad.importers.tally.model import Column, Hints, Table, Tally, gather, listed, name_key
+from dicecad.importers.cells import entries, face_number, is_numeric, label_key
+from dicecad.importers.tally.groups import column_names, group_columns, group_names, is_names
+from dicecad.importers.tally.model import Column, Hints, Table, Tally, gather
 from dicecad.importers.tally.words import role_of
+from dicecad.importers.text import listed
 
 
 def logged_tally(table: Table, hints: Hints) -> Tally:
     table = _without_totals(table, hints)
     columns = [table.named(name) for name in hints.columns] or _throw_columns(table, hints)
-    by = group_columns(table, columns[0], columns, hints) if hints.by or not table.turned else []
-    if len(columns) > 1 and not hints.by:
-        by = []
+    grouped = hints.by or (len(columns) == 1 and not table.turned)
+    by = group_columns(table, columns[0], columns, hints) if grouped else []
     names = group_names(by, len(table.lines))
 
     def seen() -> Iterator[tuple[str, str, int]]:
-        taken: set[str] = set()
-        for place, column in enumerate(columns, 1):
-            own = "" if len(columns) == 1 or by else column.name
-            own += f" ({place})" if own and name_key(own) in taken else ""
-            taken.add(name_key(own))
+        for own, column in zip(column_names(columns), columns, strict=True):
             for (name, cell), times in Counter(zip(names, column.cells, strict=True)).items():
                 yield from ((name or own, entry, times) for entry in entries(cell))
 

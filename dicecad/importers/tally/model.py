@@ -1,5 +1,6 @@
 """What is known before the throws are read, the table that holds them, and what it comes to."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from typing import Literal
 from unicodedata import normalize
 
 from dicecad.errors import InputError, suggest
-from dicecad.importers.tally.cells import (
+from dicecad.importers.cells import (
     MISSING,
     NO_COUNT,
     entries,
@@ -18,7 +19,9 @@ from dicecad.importers.tally.cells import (
     label_key,
     whole_in,
 )
+from dicecad.importers.table import SAVE_AS_UTF8
 from dicecad.importers.tally.words import Role
+from dicecad.importers.text import listed
 
 Form = Literal["list", "tally"]
 Of = Literal["faces", "sums", "duels"]
@@ -27,6 +30,7 @@ MAX_LABELS = 1000
 MAX_GROUPS = 500
 USUAL_SIDES = (2, 3, 4, 6, 8, 10, 12, 20)
 MOST_SIDES = 120
+GIVE_THROWS = "List each throw, or each face with its count."
 SAY_WHICH = "Say which with `--as list` or `--as tally`."
 
 
@@ -164,27 +168,23 @@ def gather(seen: Iterable[tuple[str, str, int]], form: Form, source: str, notes:
             raise InputError(f"it has more than the limit of {MAX_LABELS:,} different faces.", remedy)
         if len(groups) > MAX_GROUPS:
             raise InputError(f"it has more than the limit of {MAX_GROUPS} groups.", "Judge fewer at a time.")
+    if any("\ufffd" in name and not re.search("[A-Za-z]", name) for name in (*groups, *labels)):
+        raise InputError("it is not in UTF-8, so its words cannot be told apart.", SAVE_AS_UTF8)
     empty = [name for name, counts in groups.items() if not any(counts.values())]
     if len(empty) == len(groups):
-        raise InputError("it holds no throws.", "List each throw, or each face with its count.")
+        raise InputError("it holds no throws.", GIVE_THROWS)
     throws = sum(sum(counts.values()) for counts in groups.values())
     plain = all(label.isdecimal() and len(label) < 3 for label in labels - {"100"})
     if form == "list" and throws > 12 and len(labels) > 0.9 * throws and not plain:
         raise InputError(
             f"{source} has {len(labels):,} different values in {throws:,}, so it does not hold throws.",
-            "List each throw, or each face with its count.",
+            GIVE_THROWS,
         )
     absent = [f"There are no throws for {listed(empty)}."] if empty else []
-    return Tally(
-        {name: groups[name] for name in groups if name not in empty}, form, source, (*notes, *absent)
-    )
+    thrown = {name: groups[name] for name in groups if name not in empty}
+    return Tally(thrown, form, source, (*notes, *absent))
 
 
 def name_key(name: str) -> str:
     """One spelling for a pupil's or a die's name."""
     return normalize("NFKC", name).casefold().rstrip(".")
-
-
-def listed(names: Sequence[str], most: int = 8) -> str:
-    shown = [name[:40] for name in names[:most]] + [f"{len(names) - most} more"] * (len(names) > most)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,15 +1,17 @@
 """Which of the forms a table of throws has. One that could have two is refused, with both."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from dicecad.errors import InputError
-from dicecad.importers.table import Sheet
+from dicecad.importers.cells import face_number, is_numeric, label_key, look_rounded, whole_in
+from dicecad.importers.table import SAVE_AS_UTF8, Sheet
 from dicecad.importers.tally.bare import bare_tally
-from dicecad.importers.tally.cells import face_number, is_numeric, label_key, whole_in
 from dicecad.importers.tally.counted import counted_tally, ends_in_total
 from dicecad.importers.tally.heading import table_of
 from dicecad.importers.tally.logged import logged_tally, sum_column
 from dicecad.importers.tally.model import (
+    GIVE_THROWS,
     MOST_SIDES,
     SAY_WHICH,
     USUAL_SIDES,
@@ -17,17 +19,18 @@ from dicecad.importers.tally.model import (
     Hints,
     Table,
     Tally,
-    listed,
 )
-from dicecad.importers.tally.sets import of_the_set
+from dicecad.importers.tally.sets import with_outcomes
 from dicecad.importers.tally.words import role_of
+from dicecad.importers.text import listed
 
 
 def tally_of(sheet: Sheet, hints: Hints) -> Tally:
     table = table_of(sheet, hints)
     if not table.columns:
-        raise InputError("it holds no throws.", "List each throw, or each face with its count.")
-    table = of_the_set(table, hints)
+        raise InputError("it holds no throws.", GIVE_THROWS)
+    table = replace(table, notes=[*table.notes, *_losses(table)])
+    table = with_outcomes(table, hints)
     if table.turned and hints.by:
         if [label_key(name) for name in hints.by] != [label_key(table.columns[0].name)]:
             raise InputError("each row is a group already.", "Leave out --by.")
@@ -45,6 +48,14 @@ def tally_of(sheet: Sheet, hints: Hints) -> Tally:
     if hints.form != "list" and (found := _tally_columns(table, hints)):
         return counted_tally(table, *found, hints)
     return logged_tally(table, hints)
+
+
+def _losses(table: Table) -> Iterator[str]:
+    """What the way it was saved may have cost."""
+    if rounded := [column for column in table.columns if look_rounded(column.values)]:
+        yield f"The numbers in {table.cite(rounded)} may have been rounded. If so, save them in full."
+    if any("\ufffd" in text for column in table.columns for text in (column.name, *column.values)):
+        yield f"It is not in UTF-8, so some letters were lost, and names may have merged. {SAVE_AS_UTF8}"
 
 
 def _counts_stand_first(table: Table) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from dicecad.errors import InputError
-from dicecad.importers.tally.cells import MISSING, label_key
+from dicecad.importers.cells import MISSING, label_key
 from dicecad.importers.tally.model import Column, Hints, Table
 from dicecad.layout.values import number_in
 
@@ -16,7 +16,7 @@ _A_DIE = re.compile(r"^(die|dice) ?\w$|^\w+ die$", re.IGNORECASE)  # Die 1, red 
 _FORMS = 'Count outcomes such as "A beats B", or head the columns first, second, wins, losses and ties.'
 
 
-def of_the_set(table: Table, hints: Hints) -> Table:
+def with_outcomes(table: Table, hints: Hints) -> Table:
     if table.turned or not table.headed or hints.columns:
         return table
     thrown = [column for column in table.columns if hints.is_die(column.name) and column.numbers]

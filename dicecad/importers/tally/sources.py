@@ -11,9 +11,9 @@ from typing import Any
 
 from dicecad.errors import InputError, wrong_type
 from dicecad.files import placed, read_bytes
+from dicecad.importers.cells import counts_in
 from dicecad.importers.table import MAX_BYTES, parse_sheet, sheet_in, sheet_of
 from dicecad.importers.tally.bare import bare_tally
-from dicecad.importers.tally.cells import counts_in
 from dicecad.importers.tally.model import MOST_SIDES, Column, Hints, Table, Tally, gather
 from dicecad.importers.tally.read import tally_of
 from dicecad.importers.tally.words import role_of

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from fractions import Fraction
 from functools import lru_cache
 
 from dicecad.errors import InputError
@@ -12,7 +13,7 @@ MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"})
 NO_COUNT = MISSING | {"-", "–", "—"}
 _GROUPED = re.compile(r"([1-9]\d{0,2}([,.'’\s_])\d{3}(?:\2\d{3}){0,8})(?:(?!\2)[.,]0+)?")
 _WHOLE = re.compile(r"\+?(\d{1,30})(?:[.,]0*)?(?: times?)?(?: ?\([\d., ]+%\))?")  # 20, 20 times, 20 (16.7%)
-_SCIENTIFIC = re.compile(r"\d\.\d{1,30}[eE]\+\d\d")  # as numpy's savetxt writes whole numbers
+_SCIENTIFIC = re.compile(r"\d(?:[.,](\d{1,30}))?[eE]\+(\d\d?)")  # as spreadsheets, R and numpy may write
 _FACE_NUMBER = re.compile(
     r"(?:face|side) ?(\d+)|(?:how many |number of )?(\d+)(?:\)|['’]?s\??|,0+)", re.IGNORECASE
 )
@@ -20,10 +21,23 @@ _FACE_NUMBER = re.compile(
 
 @lru_cache(4096)
 def whole_in(cell: str) -> int | None:
-    """The whole number in 3246, 3246.0, 3,246 or 3 246. A count has no decimals, so 3.246 is the same."""
+    """The whole number in 3246, 3246.0, 3,246, 3 246 or 3.246E+03. A count has no decimals, so 3.246 too."""
     if match := _GROUPED.fullmatch(cell) or _WHOLE.fullmatch(cell):
         return int(re.sub(r"\D", "", match[1]))
-    return int(float(cell)) if _SCIENTIFIC.fullmatch(cell) and float(cell).is_integer() else None
+    if _SCIENTIFIC.fullmatch(cell) and (number := Fraction(cell.replace(",", "."))).denominator == 1:
+        return int(number)
+    return None
+
+
+def look_rounded(cells: set[str]) -> bool:
+    """Whether all have one format, such as 3.25E+03, that leaves out the last digits of some."""
+    decimals, highest = set(), 0
+    for cell in cells:
+        if not (match := _SCIENTIFIC.fullmatch(cell)):
+            return False
+        decimals.add(len(match[1] or ""))
+        highest = max(highest, int(match[2]))
+    return len(decimals) == 1 and highest > min(decimals)
 
 
 @lru_cache(4096)
