@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
+Vector = tuple[float, float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,3 +163,9 @@ def unit(vectors: ArrayLike) -> Floats:
     """Vectors (..., k) scaled to length 1."""
     array = np.asarray(vectors, dtype=float)
     return np.asarray(array / np.linalg.norm(array, axis=-1, keepdims=True))
+
+
+def as_vector(point: Floats, decimals: int) -> Vector:
+    """Rounded, in plain floats, and with no negative zero."""
+    x, y, z = (point.round(decimals) + 0.0).tolist()
+    return x, y, z

@@ -7,7 +7,7 @@ from manifold3d import CrossSection, JoinType
 
 from dicecad.drawings.curves import filled
 from dicecad.mesh import Floats, Moments
-from dicecad.shapes.polygons import following
+from dicecad.shapes.polygons import cross_2d, following
 
 __all__ = ["HAIR_MM", "filled", "perimeter", "prism_moments", "tidied"]
 
@@ -31,7 +31,7 @@ def tidied(drawing: CrossSection, tolerance: float, thicken: float = 0) -> Cross
 def prism_moments(contours: Sequence[Floats], low: float, high: float) -> Moments:
     """Of the contours extruded from z = low to high, summed over triangles from the origin."""
     a, b = np.concatenate(contours), np.concatenate([following(contour) for contour in contours])
-    areas = (a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]) / 2
+    areas = cross_2d(a, b) / 2
     area, first = float(areas.sum()), areas @ (a + b) / 3
     z0, z1, z2 = ((high**power - low**power) / power for power in (1, 2, 3))
     second = np.empty((3, 3))

@@ -27,6 +27,11 @@ def turn(degrees: float) -> Floats:
     return np.array([[cos, sin], [-sin, cos]])
 
 
+def cross_2d(a: Floats, b: Floats) -> Floats:
+    """Of vectors (..., 2): twice the area between them, which is positive if b is anticlockwise from a."""
+    return np.asarray(a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0])
+
+
 def following(polygon: Floats) -> Floats:
     """The corner after each corner."""
     return np.concatenate([polygon[1:], polygon[:1]])
@@ -61,7 +66,7 @@ def clip(polygon: Floats, normals: Floats, distances: Floats) -> Floats:
 def area_and_centroid(polygon: Floats) -> tuple[float, Floats]:
     """By the shoelace formula. The contour need not be convex; a clockwise one has negative area."""
     after = following(polygon)
-    doubled = polygon[:, 0] * after[:, 1] - polygon[:, 1] * after[:, 0]
+    doubled = cross_2d(polygon, after)
     total = float(doubled.sum())
     return total / 2, doubled @ (polygon + after) / (3 * total or 1)
 

@@ -15,6 +15,7 @@ from dicecad.errors import CheckError
 from dicecad.marks.mark import Mark
 from dicecad.mesh import Floats, Ints, Mesh
 from dicecad.shapes.blank import Blank
+from dicecad.shapes.polygons import cross_2d
 
 _IN_PLANE_MM = 1e-5  # above the error in a polyhedron's corners, and below the first step of any rounded edge
 _OVERLAP_MM2 = 1e-6
@@ -47,7 +48,7 @@ def stitched(blank: Blank, marks: Sequence[Mark]) -> Mesh:
         outlines = [np.ascontiguousarray(frame.to_plane(whole.vertices[ring])) for ring in rings]
         triangles = triangulate(outlines)
         a, b, c = np.concatenate(outlines)[triangles.T]
-        if ((b - a)[:, 0] * (c - a)[:, 1] - (b - a)[:, 1] * (c - a)[:, 0]).min() < -_OVERLAP_MM2:
+        if cross_2d(b - a, c - a).min() < -_OVERLAP_MM2:
             raise CheckError("its marks overlap.", "Please report the layout as a fault in dicecad.")
         faces.append(np.concatenate(rings)[triangles])
     return _compact(whole.vertices, np.concatenate([whole.triangles[kept], *faces]))
