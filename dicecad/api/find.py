@@ -15,7 +15,7 @@ from dicecad.errors import InputError
 from dicecad.layout.design import Design
 from dicecad.layout.values import Exact, Listed
 from dicecad.odds.duels import Duel
-from dicecad.odds.intransitive import intransitive_cycle, links
+from dicecad.odds.intransitive import cycle_duels, intransitive_cycle
 from dicecad.odds.notation import notate
 from dicecad.proofs import found
 from dicecad.proofs.claims import prove, require
@@ -26,7 +26,7 @@ if TYPE_CHECKING:  # it needs numpy, which most searches do without
 
 __all__ = ["faces_of", "prove", "unprintable"]  # what the command needs to describe a set
 
-MAX_DICE = 1000  # each search has a lower limit of its own
+_MOST_DICE = 1000  # each search has a lower limit of its own
 
 
 @dataclass(frozen=True, repr=False)
@@ -175,7 +175,7 @@ def evenness_of(design: Design, target: str | None) -> "FlatSum":
 
 def links_of(design: Design) -> list[Duel]:
     """The duel of each die with the next."""
-    return links(faces_of(design))
+    return cycle_duels(faces_of(design))
 
 
 def save_found(design: Design, path: Path) -> Path | None:
@@ -198,8 +198,8 @@ def _refuse_with(option: str, rivals: Mapping[str, object]) -> None:
 def _face_counts(sides: int | Sequence[int], dice: int | None) -> list[int]:
     """The sides of each die, from a count for each, or from one count and a number of dice (2 by default)."""
     counts = [sides] if isinstance(sides, int) else list(sides)
-    if dice is not None and not 1 <= dice <= MAX_DICE:
-        raise InputError(f"the number of dice goes from 1 to the limit of {MAX_DICE:,}, not {dice}.")
+    if dice is not None and not 1 <= dice <= _MOST_DICE:
+        raise InputError(f"the number of dice goes from 1 to the limit of {_MOST_DICE:,}, not {dice}.")
     if not counts or (len(counts) > 1 and dice not in (None, len(counts))):
         raise InputError(
             f"there are {len(counts)} counts for {dice or 2} dice.", "Give one, or one each.", "--sides"

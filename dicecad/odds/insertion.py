@@ -13,9 +13,8 @@ from math import ceil, factorial, gcd, prod
 from typing import NamedTuple
 
 from dicecad.errors import CheckError, InputError
-from dicecad.odds.quadrature import check_players
 from dicecad.odds.subset_sum import subset_sums
-from dicecad.odds.words import Dice, Word, dice_of
+from dicecad.odds.words import Dice, Word, check_players, dice_of
 
 MAX_SEARCH_FACES = 120  # on one die: the most that can be printed
 MAX_SEARCH_PLAYERS = 6  # each further player multiplies the conditions, and six are already out of reach

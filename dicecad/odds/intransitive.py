@@ -34,7 +34,7 @@ def intransitive_cycle(count: int, sides: int) -> Dice:
     return tuple(tuple(label[value] for value in die) for die in reversed(dice))
 
 
-def links(cycle: Sequence[Sequence[Value]]) -> list[Duel]:
+def cycle_duels(cycle: Sequence[Sequence[Value]]) -> list[Duel]:
     """The duel of each die with the next."""
     found = []
     for die in range(len(cycle)):

@@ -10,11 +10,11 @@ from dicecad.odds.roll import Roll, Value, roll
 MAX_NOTED_DICE = 5000
 MAX_NOTED_FACES = 1_000_000
 
-_NUMBER = r"\d{1,30}(?:\.\d{1,30}|/[1-9]\d{0,30})?"
+NUMBER = r"\d{1,30}(?:\.\d{1,30}|/[1-9]\d{0,30})?"
 _TERM = re.compile(
     rf"(?P<sign>[+-]) ?(?:(?P<count>[1-9]\d{{0,8}})?(?: ?[x×*] ?| )?d ?"
-    rf"(?:(?P<sides>[1-9]\d{{0,8}}|%)|\{{(?P<faces>-?{_NUMBER}(?:,-?{_NUMBER})*)\}})"
-    rf"|(?P<constant>{_NUMBER})) ?"
+    rf"(?:(?P<sides>[1-9]\d{{0,8}}|%)|\{{(?P<faces>-?{NUMBER}(?:,-?{NUMBER})*)\}})"
+    rf"|(?P<constant>{NUMBER})) ?"
 )
 
 

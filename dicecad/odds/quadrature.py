@@ -11,19 +11,9 @@ from fractions import Fraction
 from itertools import count, product
 from math import comb, factorial, lcm
 
-from dicecad.errors import InputError
-from dicecad.odds.orderings import MAX_ORDERED_DICE
-from dicecad.odds.words import Dice, Word, dice_of
+from dicecad.odds.words import Dice, Word, check_players, dice_of
 
 Rule = tuple[int, ...]  # whole weights at the nodes 0, 1, ... k
-
-
-def check_players(players: int) -> None:
-    if not 2 <= players <= MAX_ORDERED_DICE:
-        raise InputError(
-            f"go-first dice are found for 2 players up to the limit of {MAX_ORDERED_DICE}, not {players}.",
-            "With more, the orderings are too many to prove fair." if players > 2 else "",
-        )
 
 
 def construct(rules: Sequence[Rule]) -> Dice:

@@ -162,7 +162,7 @@ def _scattered_sum(rolls: Sequence[Roll], step: Value) -> dict[int, int]:
     return tally
 
 
-def unevenness(total: Roll, count: int) -> Fraction:
+def variance_of_chances(total: Roll, count: int) -> Fraction:
     """The variance of the chances of `count` sums, among which are all that can be rolled."""
     squares = Fraction(sum(ways * ways for ways in total.ways), total.total**2)
     return (squares - Fraction(1, count)) / count

@@ -5,12 +5,21 @@ from collections.abc import Sequence
 from math import lcm
 
 from dicecad.errors import InputError
+from dicecad.odds.orderings import MAX_ORDERED_DICE
 from dicecad.odds.roll import Value
 
 MAX_SET_FACES = 200_000  # in an equalised set; six constructed players need 17,280
 
 Word = tuple[int, ...]
 Dice = tuple[tuple[int, ...], ...]
+
+
+def check_players(players: int) -> None:
+    if not 2 <= players <= MAX_ORDERED_DICE:
+        raise InputError(
+            f"go-first dice are found for 2 players up to the limit of {MAX_ORDERED_DICE}, not {players}.",
+            "With more, the orderings are too many to prove fair." if players > 2 else "",
+        )
 
 
 def dice_of(word: Sequence[int]) -> Dice:

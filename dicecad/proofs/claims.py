@@ -11,7 +11,7 @@ from dicecad.layout.design import Design, Die
 from dicecad.odds.duels import cycles, duels
 from dicecad.odds.fairness import go_first_flaw, permutation_flaw, place_flaw, severity, worst_first
 from dicecad.odds.notation import parse
-from dicecad.odds.roll import Roll, common_step, roll, sum_of, unevenness
+from dicecad.odds.roll import Roll, common_step, roll, sum_of, variance_of_chances
 from dicecad.proofs.numbers import face_value, face_values, roll_of
 from dicecad.proofs.wording import chance_text, cycle_text, error_text, flaw_text
 
@@ -144,7 +144,7 @@ def _flat_sum(design: Design) -> Verdict:
     unweighted = [roll(face_values(die)) for die in design.dice]
     step = common_step(unweighted)
     count = sum(die.span(step) for die in unweighted) + 1
-    variance = unevenness(sum_of(_rolls(design)), count)
+    variance = variance_of_chances(sum_of(_rolls(design)), count)
     holds = variance <= (design.claims.flat_sum or 0)
     return holds, f"the chances of the {count:,} sums have variance {float(variance):.8g}."
 

@@ -11,9 +11,9 @@ from dicecad.errors import InputError
 from dicecad.layout.design import Design
 from dicecad.layout.read import load
 from dicecad.layout.shipped import shipped
-from dicecad.odds.quadrature import best_rules, check_players, construct
+from dicecad.odds.quadrature import best_rules, construct
 from dicecad.odds.roll import Value
-from dicecad.odds.words import equalise
+from dicecad.odds.words import check_players, equalise
 from dicecad.proofs.numbers import face_values
 
 if TYPE_CHECKING:  # it needs numpy, which the other searches do without

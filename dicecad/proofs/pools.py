@@ -6,9 +6,9 @@ from functools import partial
 from dicecad.errors import InputError
 from dicecad.layout.design import Die
 from dicecad.layout.face import Face
+from dicecad.odds.pools.conditions import read_comparison, read_need
 from dicecad.odds.pools.count import Count, check_work
 from dicecad.odds.pools.pool import VALUE, Outcome, Pool
-from dicecad.odds.pools.questions import read_comparison, read_need
 from dicecad.odds.pools.read import read_pool
 from dicecad.odds.roll import Roll, Value, roll, sum_of, whole_numbers
 from dicecad.proofs.pool_results import Contest, Distribution, PoolOdds

@@ -38,7 +38,7 @@ def as_html(tables: Iterable[Table]) -> str:
     parts = []
     for title, columns, rows, notes in tables:
         if rows:
-            parts.append(html_table([heading.removeprefix(">") for heading in columns], rows, title))
+            parts.append(html_table(columns, rows, title))
         parts += [f"<p>{escape(note)}</p>" for note in notes]
     return "\n".join(parts)
 

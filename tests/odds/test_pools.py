@@ -211,6 +211,7 @@ def test_ignored_copies_are_mentioned_with_a_pool_that_works():
         ("4 attack", {"need": "3 hots and a crit"}, 'no symbol "hots".\nDid you mean "hit"?'),
         ("4 attack", {"need": "hit, crit or block"}, "a comma could mean"),
         ("4 attack", {"need": "value > 2"}, 'no symbol "value"'),
+        ("4 attack", {"need": {"hit": 2, "crit": 0}}, 'Write "no crit"'),
         ("4 attack reroll blnak", {}, 'Did you mean "blank"?'),
         ("4 attack keep highest 2", {}, '"keep highest 2 by hit"'),
         ("4 attack", {"against": "die-2"}, '--compare "hit vs block"'),

@@ -12,7 +12,7 @@ from dicecad.errors import InputError
 from dicecad.odds.fairness import permutation_flaw
 from dicecad.odds.flat_sum import flat_sum, squared_gap
 from dicecad.odds.insertion import NoSuchSetError, OutOfTimeError, search
-from dicecad.odds.intransitive import intransitive_cycle, links
+from dicecad.odds.intransitive import cycle_duels, intransitive_cycle
 from dicecad.odds.quadrature import best_rules, construct
 from dicecad.odds.roll import roll
 from dicecad.odds.sicherman import same_sums, standard_dice
@@ -182,7 +182,7 @@ def test_no_cycle_of_dice_with_up_to_seven_values_beats_the_staircase(count, sid
     assert [len(die) for die in cycle] == [sides] * count
     pairs = zip(cycle, cycle[1:] + cycle[:1], strict=True)
     margin = min(int(np.sign(np.subtract.outer(one, other)).sum()) for one, other in pairs)
-    assert min(duel.margin for duel in links(cycle)) == Fraction(margin, sides**2) > 0
+    assert min(duel.margin for duel in cycle_duels(cycle)) == Fraction(margin, sides**2) > 0
     tallies = np.array([np.bincount(d, minlength=7) for d in combinations_with_replacement(range(7), sides)])
     better = (tallies @ np.sign(np.subtract.outer(range(7), range(7))) @ tallies.T > margin).astype(
         np.float32
@@ -192,8 +192,8 @@ def test_no_cycle_of_dice_with_up_to_seven_values_beats_the_staircase(count, sid
 
 def test_three_large_dice_approach_the_golden_ratio_and_four_win_two_in_three():
     # The known bounds for any three, and any four, independent variables.
-    assert 0.617 < min(duel.win for duel in links(intransitive_cycle(3, 1000))) < (5**0.5 - 1) / 2
-    assert min(duel.win for duel in links(intransitive_cycle(4, 6))) == Fraction(2, 3)
+    assert 0.617 < min(duel.win for duel in cycle_duels(intransitive_cycle(3, 1000))) < (5**0.5 - 1) / 2
+    assert min(duel.win for duel in cycle_duels(intransitive_cycle(4, 6))) == Fraction(2, 3)
 
 
 @pytest.mark.parametrize(

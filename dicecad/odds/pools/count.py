@@ -44,7 +44,7 @@ class Count:
         # A count that can fall again must be known in full.
         caps = {field: self._enough(field, need) for field in self._fields if need and field.lowest == 0}
         digits_capped = [(field.place, field.size, cap) for field, cap in caps.items()]
-        base = sum(field.lowest * field.place for field in self._fields)
+        self._base = base = sum(field.lowest * field.place for field in self._fields)
 
         @cache
         def merge(total: int) -> int:
@@ -84,9 +84,10 @@ class Count:
             scale = lcm(*(chance.denominator for chance in self._chances))
             dice = [icepool.Die(total.values, times=total.ways) for total in totals]
             outcomes = icepool.Die(dice, times=[int(chance * scale) for chance in self._chances]).items()
+        starts = [(field, field.lowest * field.unit + self._constant(field)) for field in self._fields]
         for total, ways in outcomes:
-            steps = self._steps(int(total))
-            yield {field.symbol: steps[field] * field.unit + self._constant(field) for field in steps}, ways
+            digits = int(total) - self._base
+            yield {f.symbol: start + digits // f.place % f.size * f.unit for f, start in starts}, ways
 
     def roll(self) -> Roll:
         """The count of the first symbol."""
@@ -113,10 +114,6 @@ class Count:
 
     def _constant(self, field: _Field) -> Value:
         return self._pool.constant if field.symbol == VALUE else 0
-
-    def _steps(self, total: int) -> dict[_Field, int]:
-        total -= sum(field.lowest * field.place for field in self._fields)
-        return {field: total // field.place % field.size + field.lowest for field in self._fields}
 
     def _hands(self) -> int:
         return prod(comb(term.number + len(term.outcomes) - 1, term.number) for term in self._pool.terms)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
 from itertools import accumulate
 from math import comb
 from operator import mul
@@ -29,19 +30,22 @@ def total_of_highest(dice: Dice, scores: Sequence[int], kept: int) -> dict[int, 
     low = min(scores)
     rises = [score - low for score in scores]
 
+    def of_one_kind(die: Mapping[int, int], number: int, rank: int) -> list[fmpz_poly]:
+        """The score of such dice above this rank, when 0 of them are, 1, and so on below `kept`."""
+        high = _polynomial((rises[one], ways) for one, ways in die.items() if one > rank)
+        rest = sum(ways for one, ways in die.items() if one <= rank)
+        powers = accumulate([high] * min(number, kept - 1), mul, initial=fmpz_poly([1]))
+        return [power * (comb(number, up) * rest ** (number - up)) for up, power in enumerate(powers)]
+
+    def together(first: list[fmpz_poly], second: list[fmpz_poly]) -> list[fmpz_poly]:
+        both = [fmpz_poly()] * min(kept, len(first) + len(second) - 1)
+        for up, part in enumerate(first):
+            for above, other in enumerate(second[: kept - up], up):
+                both[above] += part * other
+        return both
+
     def fewer_above(rank: int) -> list[fmpz_poly]:
-        """The score of the dice above this rank, when there are 0 of them, 1, and so on below `kept`."""
-        product = [fmpz_poly([1])] + [fmpz_poly()] * (kept - 1)
-        for die, number in dice:
-            high = _polynomial((rises[one], ways) for one, ways in die.items() if one > rank)
-            rest = sum(ways for one, ways in die.items() if one <= rank)
-            powers = accumulate([high] * min(number, kept - 1), mul, initial=fmpz_poly([1]))
-            own = [power * (comb(number, up) * rest ** (number - up)) for up, power in enumerate(powers)]
-            product = [
-                sum((product[above - up] * part for up, part in enumerate(own[: above + 1])), fmpz_poly())
-                for above in range(kept)
-            ]
-        return product
+        return reduce(together, (of_one_kind(die, number, rank) for die, number in dice))
 
     total, before = fmpz_poly(), fewer_above(-1)
     for rank, rise in enumerate(rises):

@@ -5,8 +5,9 @@ from collections.abc import Collection
 from difflib import get_close_matches
 
 from dicecad.errors import InputError
+from dicecad.odds import notation
 
-NUMBER = r"\d{1,30}(?:\.\d{1,30}|/[1-9]\d{0,30})?(?!\d)"
+NUMBER = rf"{notation.NUMBER}(?!\d)"
 MAX_CHARACTERS = 10_000
 MAX_LISTED = 12
 

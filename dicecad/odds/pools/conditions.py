@@ -62,6 +62,10 @@ def _condition(scanner: Scanner, symbols: Collection[str]) -> Condition:
             f'Write "exactly {amount[0]}" or "at least {amount[0]}".',
         )
     symbol = VALUE if bare else _symbol(scanner, symbols, _AFTER)
+    if amount and amount[1] == "0" and symbol != VALUE and not (word or amount[2]):
+        raise scanner.error(
+            f'"0 {symbol}" would mean 0 or more, which is any throw.', f'Write "no {symbol}".'
+        )
     return Condition(symbol, comparison, Fraction(amount[1] or 1) if amount else 1)
 
 
