@@ -51,6 +51,7 @@ def _sums(rolls: list[Roll], names: list[str], _: list[Roll]) -> Events:
 
 _EVENTS: dict[str, Callable[[list[Roll], list[str], list[Roll]], Events]] = {
     "go_first": _going_first,
+    "go_first_within": _going_first,
     "intransitive": _beating,
     "sums_like": _sums,
     "flat_sum": _sums,
@@ -60,7 +61,8 @@ _EVENTS: dict[str, Callable[[list[Roll], list[str], list[Roll]], Events]] = {
 def effects(design: Design, dice: Sequence[Bias]) -> tuple[Effect, ...]:
     """For each claim about chances, its events. `dice` holds the bias of each die of the design."""
     values = [[outcome.value for outcome in die.outcomes if outcome.value is not None] for die in dice]
-    claims = [key for key in _EVENTS if getattr(design.claims, key) not in (None, False)]
+    stated = design.claims.model_dump(exclude_none=True)
+    claims = [key for key in _EVENTS if stated.get(key, False) is not False]  # a bound of 0 is a claim
     if not claims or any(len(numbers) < len(die.outcomes) for numbers, die in zip(values, dice, strict=True)):
         return ()
 

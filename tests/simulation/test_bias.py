@@ -12,7 +12,7 @@ from workshop import untuned
 from dicecad import bias
 from dicecad.errors import InputError
 from dicecad.importers.specimen import read_specimen
-from dicecad.layout.design import Die
+from dicecad.layout.design import Design, Die
 from dicecad.layout.read import load
 from dicecad.printing.stl import stl_bytes
 from dicecad.simulation.effects import effects
@@ -110,6 +110,16 @@ def test_who_really_goes_first_is_what_counting_every_roll_gives():
     effect = effects(design, dice)[0]
     assert (effect.intended, effect.chance) == pytest.approx((1 / 3, first))
     assert abs(first - 1 / 3) > 1e-5
+
+
+@pytest.mark.parametrize("claim", ["go_first_within", "flat_sum"])
+def test_a_claim_with_a_bound_of_zero_has_its_effects_too(claim):
+    coins = [{"faces": faces, "shape": "d4", "marks": "none"} for faces in ([1, 4], [2, 3])]
+    design = Design(dice=coins, claims={claim: 0})
+    rows = effects(design, [bias(untuned(die), throws=0, causes=False) for die in design.dice])
+    assert [row.intended for row in rows] == pytest.approx(
+        [1 / 4] * 4 if claim == "flat_sum" else [1 / 2] * 2
+    )
 
 
 def test_no_throws_need_no_compiler():
