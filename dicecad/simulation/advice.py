@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from dicecad.mesh import Floats
+from dicecad.mesh import Floats, as_vector
 from dicecad.model.die import ResolvedDie
 from dicecad.model.stance import printed_rotation
 from dicecad.simulation.measured import (
     SAME,
     Measurement,
     Thickness,
-    both,
-    kept_of,
+    expected_ratios,
+    pair_text,
     readings_of,
     thickness_axes,
 )
@@ -34,11 +34,10 @@ def _shrink(die: ResolvedDie, axes: Floats, ratios: Floats) -> tuple[Floats, Flo
 
 def _sanding(pairs: list[Thickness], complete: bool, all_measured: bool) -> str:
     """`complete` says that the readings fix all the proportions that matter."""
-    amounts = "; ".join(f"{p.sand_mm / 2:.2f} mm from each of {both(p.labels)}" for p in pairs if p.sand_mm)
-    if amounts:
-        return f"To make this die true, sand {amounts}." + " Measure the other faces first." * (
-            not all_measured
-        )
+    sanded = (f"{p.sand_mm / 2:.2f} mm from each of {pair_text(p.labels)}" for p in pairs if p.sand_mm)
+    if amounts := "; ".join(sanded):
+        caution = "" if all_measured else " Measure the other faces first."
+        return f"To make this die true, sand {amounts}.{caution}"
     if complete:
         return "Its proportions are true, so it needs no sanding."
     return "No measured face needs sanding." + " The others may: measure them too." * (not all_measured)
@@ -81,11 +80,10 @@ def measurement(solid: Solid) -> Measurement | None:
             f"`measured` covers {len(readings)} of its {len(every)} pairs of faces."
             " The others are taken to be as near to the design as those readings allow."
         )
-    if (off := np.abs(ratios / kept_of(die, axes) - 1)).max() > _ODDLY_OFF:
+    if (off := np.abs(ratios / expected_ratios(die, axes) - 1)).max() > _ODDLY_OFF:
         worst = pairs[int(off.argmax())]
         warnings.append(
-            f"{worst.measured_mm:g} mm across {both(worst.labels)} is far from the designed"
+            f"{worst.measured_mm:g} mm across {pair_text(worst.labels)} is far from the designed"
             f" {worst.designed_mm:.2f} mm. Check the reading, and the die's `size`."
         )
-    x, y, z = (shrink.round(5) + 0.0).tolist()
-    return Measurement(tuple(pairs), (x, y, z), unexplained_mm, tuple(advice), tuple(warnings))
+    return Measurement(tuple(pairs), as_vector(shrink, 5), unexplained_mm, tuple(advice), tuple(warnings))

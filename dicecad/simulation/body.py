@@ -60,39 +60,39 @@ def uniform_body(points: Floats) -> Body:
     return Body(hull.moved(-moments.centre), 0.0, np.zeros(3), moments.inertia / moments.amount)
 
 
-def blank_body(blank: Blank, mass: Mass, kept: Floats) -> Body:
-    """A blank that has this mass, and has shrunk by the symmetric map `kept` (3, 3)."""
+def blank_body(blank: Blank, mass: Mass, shrink: Floats) -> Body:
+    """A blank that has this mass, and has shrunk by the symmetric map `shrink` (3, 3)."""
     centre, gyration = np.asarray(mass.centre_mm), mass.inertia_g_mm2 / mass.mass_g
     downs, edge_style = blank.downs, blank.form.edge_style
     if edge_style == "chamfer" and not blank.form.traits.rim:  # its bevels are flat faces too
         downs = hull_of(blank.mesh.vertices).normals
     if edge_style == "round" and blank.radius_mm > 0:
-        core, radius = hull_of(blank.core), blank.radius_mm * float(np.trace(kept)) / 3
+        core, radius = hull_of(blank.core), blank.radius_mm * float(np.trace(shrink)) / 3
         # The ball stays a ball, so the core takes up the whole of the change in each axis.
         half = np.ptp(core.vertices, axis=0) / 2
-        stretch = kept + (kept * blank.radius_mm - radius * np.eye(3)) / np.sqrt(np.outer(half, half))
+        stretch = shrink + (shrink * blank.radius_mm - radius * np.eye(3)) / np.sqrt(np.outer(half, half))
         body = Body(core, radius, centre, gyration, stretch, downs)
         if (
             np.linalg.eigvalsh(stretch).min() > 0
             and body.hull.heights.min() > _WELL_INSIDE * core.heights.min()
         ):
             return body
-    return Body(hull_of(blank.mesh.vertices), 0.0, centre, gyration, kept, downs)
+    return Body(hull_of(blank.mesh.vertices), 0.0, centre, gyration, shrink, downs)
 
 
 def body_of(die: Solid | Specimen, mass: Mass | None = None) -> Body:
     """The body to throw. `mass` replaces the die's own, as when a slicer has measured it."""
-    kept: Floats
+    shrink: Floats
     if isinstance(die, Specimen):
-        points, mass, kept = die.hull.vertices, mass or die.mass, np.eye(3)
+        points, mass, shrink = die.hull.vertices, mass or die.mass, np.eye(3)
     else:
         points = np.vstack([part.vertices for part in (die.body, die.inlay) if part is not None])
-        mass, kept = mass or mass_of(die), shrink_matrix(die.resolved)
+        mass, shrink = mass or mass_of(die), shrink_matrix(die.resolved)
     if isinstance(die, Solid) and not any(mark.relief.raised for mark in die.marks):
-        body = blank_body(die.blank, mass, kept)
+        body = blank_body(die.blank, mass, shrink)
     else:
         gyration = mass.inertia_g_mm2 / mass.mass_g
-        body = Body(hull_of(points), 0.0, np.asarray(mass.centre_mm), gyration, kept)
+        body = Body(hull_of(points), 0.0, np.asarray(mass.centre_mm), gyration, shrink)
     if not (body.hull.heights.min() > 0 and np.linalg.eigvalsh(body.gyration_mm2).min() > 0):
         raise InputError(
             "its centre of mass is outside it, or its inertia is impossible.",

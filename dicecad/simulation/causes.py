@@ -155,7 +155,7 @@ def _beyond_noise(gaps: Floats, errors: Floats) -> float:
     return float(np.sqrt(np.maximum(gaps**2 - margins**2, 0)).max())
 
 
-def _of_shape(die: Solid | Specimen, reading: RestLabels, responses: Responses) -> Iterator[Cause]:
+def _of_shape(die: Solid | Specimen, read: RestLabels, responses: Responses) -> Iterator[Cause]:
     """What the outline does by itself, unless its symmetry says that it does nothing."""
     body, what = responses.body, "its shape"
     if isinstance(die, Solid):
@@ -174,8 +174,8 @@ def _of_shape(die: Solid | Specimen, reading: RestLabels, responses: Responses) 
             .run(4 * responses.throws, seed=responses.seed, surface=responses.surface)
             .chances
         )
-    outcomes = chances.grouped(reading.members @ responses.matching(plain))
-    yield Cause("shape", what, _beyond_noise(outcomes.values - reading.intended, outcomes.errors), True)
+    outcomes = chances.grouped(read.members @ responses.matching(plain))
+    yield Cause("shape", what, _beyond_noise(outcomes.values - read.intended, outcomes.errors), True)
 
 
 def of_table(thrown: Chances, spreads: Floats, fewer: float) -> Cause:
@@ -184,24 +184,22 @@ def of_table(thrown: Chances, spreads: Floats, fewer: float) -> Cause:
     return Cause("table", "another table, such as felt or glass", _beyond_noise(gaps, errors), False)
 
 
-def _greatest(reading: RestLabels, responses: Responses, change: Change) -> float:
-    before, after = (reading.members @ (responses.chances + moved) for moved in (0, responses.to(change)))
+def _greatest(read: RestLabels, responses: Responses, change: Change) -> float:
+    before, after = (read.members @ (responses.chances + moved) for moved in (0, responses.to(change)))
     return float(np.abs(after / after.sum() - before / before.sum()).max())
 
 
 def causes_of(
-    die: Solid | Specimen, sliced: Mass | None, reading: RestLabels, responses: Responses, printing: Printing
+    die: Solid | Specimen, sliced: Mass | None, read: RestLabels, responses: Responses, printing: Printing
 ) -> list[Cause]:
     """All but the table, in no order. `sliced` replaces the die's own mass."""
     trials = [*_of_mass(die, responses.body, sliced), *_of_size(die, responses.body, printing)]
-    found = [
-        Cause(name, what, _greatest(reading, responses, change), inc) for name, what, change, inc in trials
-    ]
-    return [*found, *_of_shape(die, reading, responses)]
+    found = [Cause(name, what, _greatest(read, responses, change), inc) for name, what, change, inc in trials]
+    return [*found, *_of_shape(die, read, responses)]
 
 
 def balancing(
-    die: Solid | Specimen, causes: list[Cause], reading: RestLabels, responses: Responses
+    die: Solid | Specimen, causes: list[Cause], read: RestLabels, responses: Responses
 ) -> tuple[bool, str]:
     """Whether balancing is worth doing, and why. It mends the offset of the centre, and nothing else."""
     if _loaded_on_purpose(die):
@@ -212,10 +210,10 @@ def balancing(
     if [cause.name for cause in sources] == ["marks"]:
         gain = sources[0].bias
     else:
-        gain = _greatest(reading, responses, _moving(body, offset, np.zeros((3, 3))))
+        gain = _greatest(read, responses, _moving(body, offset, np.zeros((3, 3))))
     if np.linalg.norm(offset) < CENTRED_MM:
         return False, "Balancing is not worth doing: its centre of mass is already where it should be."
-    if gain < _UNNOTICED / len(reading.labels):
+    if gain < _UNNOTICED / len(read.labels):
         return (
             False,
             f"Balancing is not worth doing: the offset of its centre moves a chance by only {gain:.4f}.",

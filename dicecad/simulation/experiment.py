@@ -86,7 +86,7 @@ def main_rests(body: Body) -> Ints:
     return np.flatnonzero(body.gentle > _MINOR * body.gentle.max())
 
 
-def unevenness(body: Body, even: Body) -> float:
+def inertia_change(body: Body, even: Body) -> float:
     return float(np.linalg.norm(np.linalg.solve(even.gyration_mm2, body.gyration_mm2) - np.eye(3), 2))
 
 
@@ -97,7 +97,7 @@ def _flaw(body: Body, even: Body) -> float:
     to_edge = np.sqrt(rise * (rise + 2 * height)).min()
     offset = np.linalg.norm(body.centre_mm - even.centre_mm) / to_edge
     stretch = np.linalg.norm(body.stretch - even.stretch, 2) * (height / rise).max()
-    inertia = unevenness(body, even)
+    inertia = inertia_change(body, even)
     return float(np.linalg.norm([offset / _MOST_OFFSET, stretch / _MOST_STRETCH, inertia / _MOST_INERTIA]))
 
 
@@ -170,7 +170,7 @@ class Experiment:
             )
         legs = self._legs
         # With enough throws, counting them plainly errs less than the parabola does.
-        doubt = _INERTIA_ERROR * unevenness(self.body, legs[0].body)
+        doubt = _INERTIA_ERROR * inertia_change(self.body, legs[0].body)
         if throws < PILOT_THROWS or doubt > self._alone[0].noise / np.sqrt(throws):
             legs, doubt = self._alone, 0.0
         noise = np.array([leg.noise for leg in legs]) + 1e-15

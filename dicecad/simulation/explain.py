@@ -7,11 +7,12 @@ import numpy as np
 from dicecad.importers.specimen import Specimen
 from dicecad.mass.properties import Mass
 from dicecad.simulation.advice import measurement
-from dicecad.simulation.bias import Bias, measure_bias, on_other_surfaces
+from dicecad.simulation.bias import Bias
 from dicecad.simulation.body import body_of
 from dicecad.simulation.causes import Printing, balancing, causes_of, of_table
 from dicecad.simulation.measured import measured_body
 from dicecad.simulation.outcomes import read_solid, read_unlabelled
+from dicecad.simulation.predict import on_other_surfaces, predict_bias
 from dicecad.simulation.response import Responses
 from dicecad.simulation.surfaces import Surface
 from dicecad.solid.solid import Solid
@@ -28,23 +29,23 @@ def explained_bias(
     given_mass: Mass | None,
     printing: Printing | None,
 ) -> Bias:
-    """As `measure_bias`, which throws the design. Without `printing`, the causes are left out."""
+    """As `predict_bias`, which throws the design. Without `printing`, the causes are left out."""
     if isinstance(die, Solid):
         (body, mass), measured = measured_body(die, given_mass), measurement(die)
     else:
         body, mass, measured = body_of(die, given_mass), given_mass or die.mass, None
-    found = measure_bias(die, throws=throws, seed=seed, surface=surface, mass=mass, body=body)
+    found = predict_bias(die, throws=throws, seed=seed, surface=surface, mass=mass, body=body)
     if measured:
         found = replace(found, measured=measured, warnings=(*measured.warnings, *found.warnings))
     if printing is None:
         return found
 
-    reading = read_solid(body, die) if isinstance(die, Solid) else read_unlabelled(body)
+    read = read_solid(body, die) if isinstance(die, Solid) else read_unlabelled(body)
     chances = np.array([rest.gentle if rest.thrown is None else rest.thrown for rest in found.rests])
     each = int(np.clip(_SHARE_OF_THROWS * found.throws, _LEAST_THROWS, _MOST_THROWS)) if found.throws else 0
     responses = Responses(body, chances, each, seed, surface)
-    causes = causes_of(die, given_mass, reading, responses, printing)
-    worth, why = balancing(die, causes, reading, responses)
+    causes = causes_of(die, given_mass, read, responses, printing)
+    worth, why = balancing(die, causes, read, responses)
     if found.throws:
         spreads = np.array([outcome.spread for outcome in found.outcomes])
         causes.append(of_table(found.chances, spreads, found.throws / on_other_surfaces(found.throws)))

@@ -14,9 +14,8 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numba
 import numpy as np
 
-from dicecad.mesh import Floats, Ints
+from dicecad.mesh import Floats, Ints, Vector
 
-Vector = tuple[float, float, float]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 UNSETTLED = -1

@@ -7,7 +7,7 @@ import numpy as np
 
 from dicecad.errors import InputError, suggest
 from dicecad.mass.properties import Mass, mass_of
-from dicecad.mesh import Floats
+from dicecad.mesh import Floats, Vector
 from dicecad.model.die import ResolvedDie
 from dicecad.model.stance import printed_rotation, shrink_matrix
 from dicecad.simulation.body import Body, body_of
@@ -41,7 +41,7 @@ class Measurement:
     """
 
     thicknesses: tuple[Thickness, ...]
-    shrink: tuple[float, float, float]
+    shrink: Vector
     unexplained_mm: float
     advice: tuple[str, ...]
     warnings: tuple[str, ...]
@@ -90,14 +90,14 @@ def _read_when(die: ResolvedDie, down: Floats) -> str:
     return next((place.face.label for place in die.places if place.down @ down > SAME), "")
 
 
-def kept_of(die: ResolvedDie, axes: Floats) -> Floats:
+def expected_ratios(die: ResolvedDie, axes: Floats) -> Floats:
     """The share of each thickness that `material.shrink` says a print keeps."""
     return np.asarray(1 - (axes @ printed_rotation(die).T) ** 2 @ die.printed_material.shrink)
 
 
 def _check_size(die: ResolvedDie, key: str, reading: Reading) -> None:
     measured, designed = reading.measured_mm, reading.designed_mm
-    expected = designed * float(kept_of(die, reading.axis))
+    expected = designed * float(expected_ratios(die, reading.axis))
     if min(abs(measured / designed - 1), abs(measured / expected - 1)) <= MOST_OFF:
         return
     remedy = (
@@ -125,7 +125,7 @@ def readings_of(solid: Solid) -> list[Reading]:
             same.append(reading)
         else:
             raise InputError(
-                f"{both(same[0].labels)} are opposite each other, so they have one thickness, but the"
+                f"{pair_text(same[0].labels)} are opposite each other, so they have one thickness, but the"
                 f" readings are {same[0].measured_mm:g} and {measured_mm:g} mm.",
                 "Measure again. If they are not opposite on your die, list its `faces` as they lie, with"
                 " `arrangement: as-listed`.",
@@ -134,7 +134,7 @@ def readings_of(solid: Solid) -> list[Reading]:
     return [pair[0]._replace(measured_mm=float(np.mean([r.measured_mm for r in pair]))) for pair in pairs]
 
 
-def both(labels: tuple[str, str]) -> str:
+def pair_text(labels: tuple[str, str]) -> str:
     return " and ".join(map(quoted, labels))
 
 

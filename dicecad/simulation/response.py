@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 
 from dicecad.mesh import Floats
 from dicecad.simulation.body import Body
-from dicecad.simulation.experiment import main_rests, unevenness
+from dicecad.simulation.experiment import inertia_change, main_rests
 from dicecad.simulation.surfaces import Surface
 
 _MOST_GENTLE = 0.12  # the share by which the enlarged change may move a gentle chance
@@ -69,7 +69,7 @@ class Responses:
         start, nudged = change.applied(0), change.applied(probe)
         gentle = (self._log_gentle(nudged) - self._log_gentle(start)) / probe
         gentle[np.setdiff1d(np.arange(len(gentle)), main_rests(self.body))] = 0
-        inertia = unevenness(nudged, start) / probe
+        inertia = inertia_change(nudged, start) / probe
         size = max(np.abs(gentle).max() / _MOST_GENTLE, inertia / _MOST_INERTIA, change.bulk)
         logs = gentle
         if self.throws and size > _NOTHING:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dicecad.simulation.bias import Outcome
+from dicecad.simulation.bias import Outcome, range_text
 
 
 def target_lines(outcomes: Sequence[Outcome]) -> list[str]:
@@ -10,6 +10,6 @@ def target_lines(outcomes: Sequence[Outcome]) -> list[str]:
     width = max(len("label"), *(len(outcome.label) for outcome in outcomes))
     lines = [f"{'label':<{width}}  target  achieved  95 % interval     across surfaces"]
     for row in outcomes:
-        ranges = ("{:.4f} to {:.4f}".format(*pair) for pair in (row.interval, row.spread) if pair)
+        ranges = (range_text(pair) for pair in (row.interval, row.spread) if pair)
         lines.append(f"{row.label:<{width}}  {row.intended:.4f}  {row.thrown:8.4f}  {'  '.join(ranges)}")
     return lines

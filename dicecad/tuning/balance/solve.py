@@ -10,7 +10,7 @@ from dicecad.errors import CheckError
 from dicecad.layout.material import Material
 from dicecad.marks.fit import make_marks
 from dicecad.mass.properties import Mass, Weigh, mass_of
-from dicecad.mesh import Floats, Mesh
+from dicecad.mesh import Floats, Mesh, Vector, as_vector
 from dicecad.model.die import ResolvedDie
 from dicecad.model.stance import shrink_matrix
 from dicecad.solid.cavities import void_of
@@ -24,7 +24,6 @@ from dicecad.tuning.balance.search import Measure, Trial, nearest, search_marks,
 from dicecad.tuning.balance.voids import with_voids
 
 Way = Literal["marks", "cavity", "auto"]
-Vector = tuple[float, float, float]
 
 CENTRED_MM = 0.0005  # half of the micrometre that is promised; the written file's rounding needs far less
 PRINTED_NOISE_MM = 0.04  # of a print's offset, from seams and from where the infill pattern happens to fall
@@ -64,7 +63,7 @@ def balance(die: ResolvedDie, way: Way = "auto", weigh: Weigh | None = None) -> 
     enough = close if by_ledger else max(PRINTED_NOISE_MM, PRINTED_SHARE * start.miss_mm)
     guide = _guide(die, weighed, weigh)
     if start.miss_mm <= (PRINTED_NOISE_MM if die.material.is_sparse and not (weigh or guide) else close):
-        return Balanced(die, (), _vector(start.offset_mm), _vector(start.offset_mm))
+        return Balanced(die, (), as_vector(start.offset_mm, 9), as_vector(start.offset_mm, 9))
 
     def hollowed(base: Trial) -> Trial:
         if guide is None:
@@ -89,7 +88,7 @@ def balance(die: ResolvedDie, way: Way = "auto", weigh: Weigh | None = None) -> 
         raise _out_of_reach(die, way, knobs, start, best)
     changed: tuple[Literal["marks", "cavity"], ...] = ("marks",) if best.die.faces != die.faces else ()
     changed += ("cavity",) if best.die.cavities != die.cavities else ()
-    return Balanced(best.die, changed, _vector(start.offset_mm), _vector(best.offset_mm))
+    return Balanced(best.die, changed, as_vector(start.offset_mm, 9), as_vector(best.offset_mm, 9))
 
 
 class _Weigher:
@@ -153,11 +152,6 @@ def _by_voids(base: Trial, measure: Measure, by_ledger: bool) -> Trial | None:
         return search_voids(base, marks, measure)
     die = with_voids(base.die, marks)
     return Trial(die, measure(die)) if die else None
-
-
-def _vector(offset: Floats) -> Vector:
-    x, y, z = (offset.round(9) + 0.0).tolist()
-    return x, y, z
 
 
 def _out_of_reach(die: ResolvedDie, way: Way, knobs: Knobs, start: Trial, best: Trial) -> CheckError:

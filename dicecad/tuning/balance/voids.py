@@ -8,7 +8,7 @@ import numpy as np
 
 from dicecad.layout.design import Cavity
 from dicecad.marks.mark import Mark
-from dicecad.mesh import Floats, Moments, unit
+from dicecad.mesh import Floats, Moments, as_vector, unit
 from dicecad.model.die import ResolvedDie
 from dicecad.solid.cavities import void_of
 from dicecad.tuning.balance.knobs import DECIMALS
@@ -58,8 +58,7 @@ def room_in(die: ResolvedDie, marks: Sequence[Mark]) -> Room:
 
 
 def void_at(centre: Floats, radius: float) -> Cavity:
-    x, y, z = (centre.round(DECIMALS) + 0.0).tolist()
-    return Cavity(centre=(x, y, z), radius=round(radius, 2), ball=False)
+    return Cavity(centre=as_vector(centre, DECIMALS), radius=round(radius, 2), ball=False)
 
 
 def with_voids(die: ResolvedDie, marks: Sequence[Mark], offset: Floats | None = None) -> ResolvedDie | None:

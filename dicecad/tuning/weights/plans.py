@@ -13,7 +13,7 @@ from dicecad.layout.material import DENSITIES
 from dicecad.layout.shape import Shape, free_form
 from dicecad.marks.fit import make_marks
 from dicecad.marks.mark import Mark
-from dicecad.mesh import Floats, Ints
+from dicecad.mesh import Floats, Ints, as_vector
 from dicecad.model.choose import edges_of
 from dicecad.model.die import ResolvedDie
 from dicecad.model.resolve import fixed_size
@@ -123,8 +123,8 @@ class Plan:
     def die(self, knobs: Floats) -> ResolvedDie:
         die = replace(self.start, form=self.shape.form(knobs))
         if self.insert:
-            x, y, z = (self._centre(knobs, self.insert, die.blank.distances).round(3) + 0.0).tolist()
-            cavity = Cavity(centre=(x, y, z), radius=self.insert.radius_mm, ball=self.insert.ball)
+            centre = as_vector(self._centre(knobs, self.insert, die.blank.distances), 3)
+            cavity = Cavity(centre=centre, radius=self.insert.radius_mm, ball=self.insert.ball)
             die = replace(die, cavities=(*die.cavities, cavity))
         return die
 

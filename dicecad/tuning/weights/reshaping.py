@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dicecad.mesh import Floats, Ints, unit
+from dicecad.mesh import Floats, Ints, as_vector, unit
 from dicecad.shapes.blank import Blank
 from dicecad.shapes.facets import centred
 from dicecad.shapes.form import Form
@@ -93,5 +93,5 @@ def with_planes(blank: Blank, whole: Polyhedron) -> Form:
     volumes = [hull(one.corners).moments.amount for one in (blank.upright, whole)]
     whole = whole.scaled(np.cbrt(volumes[0] / volumes[1]))
     kept = [index < blank.form.faces or len(facet) > 0 for index, facet in enumerate(whole.facets)]
-    feet = (whole.normals * whole.distances[:, None])[kept].round(4) + 0.0
-    return replace(blank.form, planes=tuple((x, y, z) for x, y, z in feet.tolist()))
+    feet = (whole.normals * whole.distances[:, None])[kept]
+    return replace(blank.form, planes=tuple(as_vector(foot, 4) for foot in feet))

@@ -7,10 +7,11 @@ import numpy as np
 
 from dicecad.errors import InputError
 from dicecad.model.die import ResolvedDie
-from dicecad.simulation.bias import Bias, measure_bias
+from dicecad.simulation.bias import Bias
 from dicecad.simulation.body import Body, body_of
 from dicecad.simulation.experiment import Chances, Experiment
 from dicecad.simulation.outcomes import outcomes_of, read_solid
+from dicecad.simulation.predict import predict_bias
 from dicecad.simulation.surfaces import SURFACES, Surface
 from dicecad.solid.csg import make_solid
 from dicecad.solid.solid import Solid
@@ -114,7 +115,7 @@ class Solver:
             noise = self._noise(solid, body_of(solid))
             throws = _throws_for(noise, _CHECK * goal / (1 + number / 4) if guess.hopeful else _COMPARING)
             others = _throws_for(noise, _ELSEWHERE)
-            thrown = measure_bias(
+            thrown = predict_bias(
                 solid, throws=throws, others=others, seed=self.seed + number, surface=self.surface
             )
             if thrown.departure.estimate <= TOLERANCE or not guess.hopeful or number == _MOST_CHECKS - 1:
