@@ -13,7 +13,7 @@ MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"})
 NO_COUNT = MISSING | {"-", "–", "—"}
 _GROUPED = re.compile(r"([1-9]\d{0,2}([,.'’\s_])\d{3}(?:\2\d{3}){0,8})(?:(?!\2)[.,]0+)?")
 _WHOLE = re.compile(r"\+?(\d{1,30})(?:[.,]0*)?(?: times?)?(?: ?\([\d., ]+%\))?")  # 20, 20 times, 20 (16.7%)
-_SCIENTIFIC = re.compile(r"\d(?:[.,](\d{1,30}))?[eE]\+(\d\d?)")  # as spreadsheets, R and numpy may write
+SCIENTIFIC = re.compile(r"\d(?:[.,](\d{1,30}))?[eE]\+(\d\d?)")  # as spreadsheets, R and numpy may write
 _FACE_NUMBER = re.compile(
     r"(?:face|side) ?(\d+)|(?:how many |number of )?(\d+)(?:\)|['’]?s\??|,0+)", re.IGNORECASE
 )
@@ -24,7 +24,7 @@ def whole_in(cell: str) -> int | None:
     """The whole number in 3246, 3246.0, 3,246, 3 246 or 3.246E+03. A count has no decimals, so 3.246 too."""
     if match := _GROUPED.fullmatch(cell) or _WHOLE.fullmatch(cell):
         return int(re.sub(r"\D", "", match[1]))
-    if _SCIENTIFIC.fullmatch(cell) and (number := Fraction(cell.replace(",", "."))).denominator == 1:
+    if SCIENTIFIC.fullmatch(cell) and (number := Fraction(cell.replace(",", "."))).denominator == 1:
         return int(number)
     return None
 
@@ -33,7 +33,7 @@ def look_rounded(cells: set[str]) -> bool:
     """Whether all have one format, such as 3.25E+03, that leaves out the last digits of some."""
     decimals, highest = set(), 0
     for cell in cells:
-        if not (match := _SCIENTIFIC.fullmatch(cell)):
+        if not (match := SCIENTIFIC.fullmatch(cell)):
             return False
         decimals.add(len(match[1] or ""))
         highest = max(highest, int(match[2]))
@@ -51,7 +51,7 @@ def label_key(label: str) -> str:
     text = " ".join(unicodedata.normalize("NFC", label).replace("\ufe0f", "").split())
     if match := _FACE_NUMBER.fullmatch(text):
         text = match[1] or match[2]
-    number = whole_in(text) if _SCIENTIFIC.fullmatch(text) else number_in(text)
+    number = whole_in(text) if SCIENTIFIC.fullmatch(text) else number_in(text)
     return text.casefold() if number is None else str(number)
 
 

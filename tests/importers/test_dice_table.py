@@ -37,18 +37,19 @@ def labels(design):
     [
         f"Name,{NUMBERED}\nlow,1,2,2,3,3,4\nhigh,1,3,4,5,6,8",
         "Our dice, draft 3\n\nDIE;1;2;3;4;5;6\nlow;1;2;2;3;3;4\n;;\nhigh;1;3;4;5;6;8\n",
-        "Noppa,Sivu 1,Sivu 2,Sivu 3,Sivu 4,Sivu 5,Sivu 6\nlow,1,2,2,3,3,4\nhigh,1,3,4,5,6,8",
+        ",0,1,2,3,4,5\nlow,1,2,2,3,3,4\nhigh,1,3,4,5,6,8",
+        "| |i|ii|iii|iv|v|vi|\n|:-:|--:|\n|**low**|1|2|2|3|3|4|\n|`high`|1|3|4|5|6|8|",
+        "name,faces\nlow,1 · 2 · 2 · 3 · 3 · 4\nhigh,1 • 3 • 4 • 5 • 6 • 8",
+        "die,face,text\n" + "".join(f"{name},{n}E+00,{label}.0E+00\n" for name, n, label in BY_FACE),
         'name,faces\nlow,"1, 2, 2, 3, 3, 4"\nhigh,1 3 4 5 6 8',
         "name,faces,,,,,\nlow,1,2,2,3,3,4\nhigh,1,3,4,5,6,8",
         "side 6,side 5,side 4,side 3,side 2,side 1,name\n4.0,3,3,2,2,1,low\n8.0,6,5,4,3,1,high",
-        "low,1,2,2,3,3,4\nhigh,1,3,4,5,6,8",
         "face,low,high\n1,1,1\n2,2,3\n3,2,4\n4,3,5\n5,3,6\n6,4,8",
         "die,face,text\n"
         + "".join(f"{name},{n},{label}\n" for name, n, label in sorted(BY_FACE, key=lambda f: -f[1])),
         "die,side,value\n" + "".join(f"{name * (n == 1)},{n},{label}\n" for name, n, label in BY_FACE),
         "die\tface\n" + "".join(f"{name}\t{label}\n" for name, _, label in BY_FACE),
         "Roll,low,high\n1,1,1\n2,2,3\n3,2,4\n4,3,5\n5,3,6\n6,4,8",
-        "low,high\n1,1\n2,3\n2,4\n3,5\n3,6\n4,8",
         "Name,Top,Front,Left,Right,Back,Bottom\nlow,1,2,2,3,3,4\nhigh,1,3,4,5,6,8",
         "Die,A,B,C,D,E,F\nlow,1,2,2,3,3,4\nhigh,1,3,4,5,6,8",
         "name,f0,f1,f2,f3,f4,f5\nlow,1,2,2,3,3,4\nhigh,1,3,4,5,6,8",
@@ -61,6 +62,52 @@ def labels(design):
 def test_sichermans_dice_come_out_however_their_table_is_laid_out(made, text):
     design, notes = made(text)
     assert (labels(design), design.version, notes) == (SICHERMAN, 2, ())
+
+
+NUMBERED_ROWS = "".join(f"{name},{n},{label}\n" for name, n, label in BY_FACE)
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("Noppa,Sivu 1,Sivu 2,Sivu 3,Sivu 4,Sivu 5,Sivu 6\nlow,1,2,2,3,3,4\nhigh,1,3,4,5,6,8", '"Sivu 1"'),
+        ("low,1,2,2,3,3,4\nhigh,1,3,4,5,6,8", "each row"),
+        ("low,high\n1,1\n2,3\n2,4\n3,5\n3,6\n4,8", "each column"),
+        ('die,its six numbers\nlow,"1,2,2,3,3,4"\nhigh,"1,3,4,5,6,8"', "taken as the faces"),
+        (f"id,{NUMBERED}\nstring{',Int' * 6}\nlow,1,2,2,3,3,4\nhigh,1,3,4,5,6,8", "Line 2"),
+        ("kind,face,value\n,-,-\n" + NUMBERED_ROWS, "units"),
+        ("kind,face,text\n,(no.),pts\n" + NUMBERED_ROWS, "units"),
+        ("kind,face,text\n" + NUMBERED_ROWS + "Total,42,42", '"Total" is not a die'),
+    ],
+)
+def test_what_had_to_be_assumed_to_find_sichermans_dice_is_said(made, text, note):
+    design, notes = made(text)
+    assert labels(design) == SICHERMAN and note in notes[0]
+
+
+@pytest.mark.parametrize("units", ["", ",-\n", "text,(pips)\n"])
+def test_dice_without_names_or_numbered_faces_are_parted_by_their_colour(made, units):
+    dice = {"red": list("122334"), "blue": list("134568"), "teal": list("000666")}
+    rows = "".join(f"{name},{label}\n" for name, labels in dice.items() for label in labels)
+    assert labels(made(f"colour,value\n{units}{rows}")[0]) == dice
+
+
+def test_one_dies_rows_stay_one_die_with_a_blank_first_face_or_a_name_for_each(made):
+    assert labels(made("text,value\n,-\na,1\nb,2\nc,3")[0]) == {"die-1": ["", "a", "b", "c"]}
+    assert labels(made("face,symbol,name\n1,a,Jab\n2,b,Cut\n3,c,Hew\n4,d,Jam")[0]) == {"die-1": list("abcd")}
+
+
+def test_a_span_of_faces_and_a_decimal_comma_are_read_as_numbers(made):
+    design, _ = made("die;size;faces\nsmall;12,5;1–4")
+    assert (labels(design), design.dice[0].size) == ({"small": list("1234")}, 12.5)
+
+
+def test_a_table_of_chances_is_refused_and_both_remedies_work(made):
+    with pytest.raises(InputError, match="could be the faces' chances"):
+        made("die,1,2,3,4\nodd,10%,20%,30%,40%")
+    weighted = made("die,text,weight\n" + "".join(f"odd,{n},{n}0%\n" for n in "1234"))[0].dice[0]
+    assert [weight / weighted.weights[0] for weight in weighted.weights] == [1, 2, 3, 4]
+    assert labels(made("die,faces\nodd,10% 20% 30% 40%")[0]) == {"odd": ["10%", "20%", "30%", "40%"]}
 
 
 @pytest.mark.parametrize(
@@ -110,7 +157,10 @@ def test_a_row_of_averages_is_left_out_but_the_wargamers_average_die_is_not(made
 
 
 def test_a_word_games_letters_are_a_face_each(made):
-    assert labels(made("die,letters\na,AAEEGN")[0]) == {"a": list("AAEEGN")}
+    assert labels(made("die,letters\na,AAEEGN\nb,elrtty")[0]) == {"a": list("AAEEGN"), "b": list("elrtty")}
+    for heading in ("", "dice\n", "letters\n"):
+        found = labels(made(heading + "AAEEGN\nHIMNQuU")[0])
+        assert list(found.values()) == [list("AAEEGN"), ["H", "I", "M", "N", "Qu", "U"]]
 
 
 def test_a_workbook_gives_each_dies_keys_and_names_what_it_does_not_use(workbook, tmp_path):
@@ -161,6 +211,13 @@ def test_pictures_are_found_from_the_table_and_written_from_the_layout(cli, tmp_
         (f"name,colour,{NUMBERED}\nred,blood,1,2,3,4,5,6", r't.csv:2: .*"blood" is not a colour'),
         (f"name,shape,{NUMBERED}\nred,d4,1,2,3,4,5,6", 't.csv:2: die "red"'),
         ("a,b,c\n1,2,3", "no headings"),
+        ("attack\ndefend\nshield\nwounds", "the letters of a die, or the word on one face"),
+        ("die,faces\nred,pips", "only one face"),
+        ("colour,text\n" + "red,a\n" * 6 + "blue,b\n" * 6, "could name 2 dice, or describe the 12 faces"),
+        ("kind,text\n" + "move,a\n" * 6 + "luck,b\n" * 3, "could name 2 dice, or describe the 9 faces"),
+        ("face,text\n" + "1,a\n2,b\n3,c\n4,d\n" * 2, "t.csv:6: the faces' numbers start again"),
+        ("kind,face,text\nArt,Seite,Wert\n" + NUMBERED_ROWS, "t.csv:2: the row's face has no number"),
+        ("kind,face,value\nArt,Seite,\n" + NUMBERED_ROWS, "t.csv:2: the row's face has no number"),
         (f"name,{NUMBERED}", "no dice"),
         (f"name,{NUMBERED}\nWürfel,1,2,3,4,5,6", "CSV UTF-8"),
     ],
@@ -207,7 +264,7 @@ _CELLS = [
     "colour",
 ]
 _CELLS += ["value", "symbols", "1", "2", "0", "²", "d6", "", "-", "x.svg", "2x icon:a", "1..4", "x" * 300]
-_CELLS += ["roll", "qty", "sides", "total", "1-3", "hit", "a + b"]
+_CELLS += ["roll", "qty", "sides", "total", "1-3", "hit", "a + b", "mm", "ii", "AAEEGN", "50%", "9E+00"]
 
 
 @settings(max_examples=300)

@@ -1,21 +1,25 @@
 """A table with a row for each die."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from dicecad.errors import InputError
-from dicecad.importers.dice.columns import USUAL_SIDES, Columns
-from dicecad.importers.dice.die import TypedDie, keys_in, sides_of
-from dicecad.importers.dice.faces import DASHES, Keys, counted, face_in
-from dicecad.importers.table import Row
+from dicecad.importers.dice.columns import USUAL_SIDES, Columns, span_of
+from dicecad.importers.dice.die import TypedDie, keys_in, sides_of, with_point
+from dicecad.importers.dice.faces import DASHES, Keys, counted, face_in, letters_in
+from dicecad.importers.table import Row, words_of
 from dicecad.layout.values import expand
 
 
-def dice_by_row(columns: Columns, folder: Path, notes: list[str]) -> Iterator[TypedDie]:
+def dice_by_row(columns: Columns, folder: Path) -> Iterator[TypedDie]:
+    _check_chances(columns)
+    notes = columns.notes
     for row in columns.rows:
         keys = keys_in(columns, row)
         cells = [row.cells[column] for column in columns.faces] or _tallied(columns, row)
-        cells = cells or _repeated(_listed(columns.cell(row, "faces")), sides_of(keys), row)
+        if not cells and (column := columns.keys.get("faces")) is not None:
+            cells = _repeated(_listed(row.cells[column], columns.headings[column]), sides_of(keys), row)
         while cells and not cells[-1]:
             cells.pop()
         if why := _left_out(keys, cells):
@@ -37,19 +41,39 @@ def _left_out(keys: Keys, cells: list[str]) -> str:
     return "has no copies" if keys.get("copies") == "0" else ""
 
 
-def _listed(cell: str) -> list[str]:
+def _listed(cell: str, heading: str) -> list[str]:
     """The faces in one cell, such as 1, 2, 2, 3 or 1..20."""
     text = cell.strip("[]")
-    mark = next((mark for mark in "\n;|," if mark in text), "/" if text.count("/") > 2 else None)
-    if mark is None and text.isalpha() and text.isupper() and len(text) in USUAL_SIDES:
-        return list(text)  # a letter for each face, as word games list them
+    mark = next((mark for mark in "\n;|·•," if mark in text), "/" if text.count("/") > 2 else None)
+    if (letters := letters_in(text)) and (not text.islower() or words_of(heading) == "letters"):
+        return letters  # and not a word such as "pips"
+    if re.match(r"[01]\D", text) and (span := span_of(text)):
+        return list(map(str, span))
     parts = [text] if mark is None and expand(text) else [part.strip() for part in text.split(mark)]
     return [face for part in parts for face in expand(part) or [part or "blank"]] if text else []
 
 
+def _check_chances(columns: Columns) -> None:
+    """Tables of loaded dice give each number's chance, under the very headings that faces have."""
+    rows = [[row.cells[column] for column in columns.faces] for row in columns.rows]
+    if 2 * sum(map(_are_chances, rows)) > len(rows):
+        raise InputError(
+            "its rows add up to 1 or 100 %, so they could be the faces' chances, or what the faces show.",
+            'For chances, give each face a row under "die", "text" and "weight". If not, list each die\'s'
+            ' faces in one column "faces".',
+        )
+
+
+def _are_chances(cells: list[str]) -> bool:
+    numbers = [re.fullmatch(r"(\d+(?:\.\d+)?) ?%?", with_point(cell)) for cell in cells if cell]
+    total = sum(float(number[1]) for number in numbers if number)
+    whole = all(cell.isdecimal() for cell in cells if cell)
+    return all(numbers) and not whole and (0.98 < total < 1.02 or 98 < total < 102)
+
+
 def _tallied(columns: Columns, row: Row) -> list[str]:
     """The faces of a row that says how many show each heading."""
-    times = {key[6:]: row.cells[column] for key, column in columns.keys.items() if key.startswith("faces.")}
+    times = {columns.headings[column]: row.cells[column] for column in columns.tallied()}
     return [label for label, cell in times.items() if cell.isdecimal() for _ in range(int(cell))]
 
 

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from dicecad.errors import InputError
 from dicecad.importers.dice.columns import USUAL_SIDES, Columns, span_of
-from dicecad.importers.dice.die import DIE_KEYS, TypedDie, colour_in, die_keys, keys_in, sides_of
+from dicecad.importers.dice.die import DIE_KEYS, TypedDie, colour_in, die_keys, keys_in, sides_of, with_point
 from dicecad.importers.dice.faces import Keys, face_of
-from dicecad.importers.dice.meaning import shows_faces
 from dicecad.importers.table import Row
 from dicecad.layout.values import MAX_FACES
 
@@ -18,7 +17,7 @@ DRAWN = ("icon", "picture")
 
 def _is_order(columns: Columns) -> bool:
     """Whether "face" numbers the rows, and is not what they show."""
-    if "face" not in columns.keys or not shows_faces(columns):
+    if "face" not in columns.keys or not columns.shows_faces():
         return False
     return all(map(span_of, columns.filled(columns.keys["face"])))
 
@@ -32,15 +31,15 @@ def unused_keys(columns: Columns) -> list[str]:
     return [] if _is_order(columns) or _label_keys(columns) == ["face"] else ["face"]
 
 
-def dice_by_face(columns: Columns, folder: Path, notes: list[str]) -> Iterator[TypedDie]:
+def dice_by_face(columns: Columns, folder: Path) -> Iterator[TypedDie]:
     ordered, labels = _is_order(columns), _label_keys(columns)
     for rows in columns.by_name():
         if len(rows) == 1 and not any(columns.cell(rows[0], key) for key in set(columns.keys) - {*DIE_KEYS}):
-            notes.append(f"Line {rows[0].line} gives no faces, and was left out.")
+            columns.notes.append(f"Line {rows[0].line} gives no faces, and was left out.")
             continue
         if not ordered:
             _check_count(rows, columns)
-        yield _die_of(_in_order(rows, columns) if ordered else rows, columns, labels, folder, notes)
+        yield _die_of(_in_order(rows, columns) if ordered else rows, columns, labels, folder)
 
 
 def _in_order(rows: list[Row], columns: Columns) -> list[Row]:
@@ -57,7 +56,7 @@ def _in_order(rows: list[Row], columns: Columns) -> list[Row]:
     return [row for _, row in numbered]
 
 
-def _die_of(rows: list[Row], columns: Columns, labels: list[str], folder: Path, notes: list[str]) -> TypedDie:
+def _die_of(rows: list[Row], columns: Columns, labels: list[str], folder: Path) -> TypedDie:
     cells, own = {}, None
     for key in DIE_KEYS:
         given = Counter(cell.casefold() for row in rows if (cell := columns.cell(row, key)))
@@ -86,14 +85,16 @@ def _die_of(rows: list[Row], columns: Columns, labels: list[str], folder: Path, 
             raise error.at(f"line {row.line}") from None
         if bare and "symbols" in face and "value" not in face:
             face["text"] = " ".join(f"{n} {name}".removeprefix("1 ") for name, n in face["symbols"].items())
-            notes.append("The faces show their symbols in words. For drawings, give them `icon` or `parts`.")
+            columns.notes.append(
+                "The faces show their symbols in words. For drawings, give them `icon` or `parts`."
+            )
         elif bare:
             face["text"] = face.pop("value", "")  # all that there is to show
         if own and columns.cell(row, own) and face.get("text") != "":
             face["colour"] = colour_in(columns.cell(row, own))
         faces += [face] * int(repeat)
         lines += [row.line] * int(repeat)
-        weights += [columns.cell(row, "weight")] * int(repeat)
+        weights += [with_point(columns.cell(row, "weight"))] * int(repeat)
     if len(set(weights)) > 1:
         keys["weights"] = weights
     return TypedDie(keys | {"faces": faces}, lines or [rows[0].line])

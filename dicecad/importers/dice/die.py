@@ -31,6 +31,8 @@ def die_keys(cells: dict[str, str]) -> Keys:
         keys["marks"] = {"colour": keys.pop("ink")}
     if "name" in keys:
         keys["name"] = " ".join(keys["name"].split())
+    if "size" in keys:
+        keys["size"] = with_point(keys["size"])
     if "copies" in keys:
         keys["copies"] = label_key(keys["copies"].strip("xX× "))
     if (match := SHAPE.fullmatch(keys.get("shape", ""))) and match[1]:
@@ -41,6 +43,11 @@ def die_keys(cells: dict[str, str]) -> Keys:
 def colour_in(cell: str) -> str:
     """With the # that a spreadsheet's user leaves off."""
     return f"#{cell}" if re.fullmatch(r"[\da-f]{6}", cell, re.IGNORECASE) else cell
+
+
+def with_point(cell: str) -> str:
+    """A number with a decimal comma, as many spreadsheets save it. 1,000 could be a thousand, and stays."""
+    return re.sub(r"^(\d+),(?!\d{3}\b)(\d+)", r"\1.\2", cell)
 
 
 def keys_in(columns: Columns, row: Row) -> Keys:

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from dicecad.errors import InputError
-from dicecad.importers.dice.columns import Columns
+from dicecad.importers.dice.columns import USUAL_SIDES, Columns
 from dicecad.importers.table import Row
 
 Keys = dict[str, Any]
 
 DASHES = ("-", "–", "—")
 _PICTURES = {".svg": "svg", ".png": "image", ".jpg": "image", ".jpeg": "image"}
-_BLANK = re.compile(r"|[(\[]?(blank|empty)[)\]]?", re.IGNORECASE)
+_BLANK = re.compile(r"_*|[(\[]?(blank|empty)[)\]]?( \(.*\))?", re.IGNORECASE)
 _TIMES = re.compile(r"(\d{1,4}) ?[x×]? (.+)|(.+?) ?(?: x|×|\*|[:=]) ?(\d{1,4})", re.IGNORECASE)
 _AND = re.compile(r" ?[,;+&] ?")
 _ICON = re.compile(r"icon ?: ?(.+)", re.IGNORECASE)
@@ -22,6 +22,13 @@ _ICON = re.compile(r"icon ?: ?(.+)", re.IGNORECASE)
 
 def is_blank(cell: str) -> bool:
     return bool(_BLANK.fullmatch(cell))
+
+
+def letters_in(cell: str) -> list[str]:
+    """The faces of a usual die that are run together, as in AAEEGN or HIMNQuU. Empty for any other cell."""
+    letters = re.findall("[A-Z][a-z]|.", cell[:50])
+    spelled = cell.isalpha() and (cell.islower() or all(map(str.istitle, letters)))
+    return letters if spelled and len(letters) in USUAL_SIDES else []
 
 
 def face_in(cell: str, folder: Path) -> Keys:

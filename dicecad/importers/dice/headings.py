@@ -35,6 +35,8 @@ _REMARK = re.compile(
     r".*\b(notes?|comments?|remarks?|id|status|cost|price|total|sum|average|avg|mean|expected|ev|chance"
     r"|probability|odds)\b.*|"
 )
+_ONES = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_ROMAN = ["x" * (n // 10) + _ONES[n % 10] for n in range(21)]
 _CUBE = ("top", "bottom", "left", "right", "front", "back")
 
 
@@ -51,12 +53,14 @@ def is_remark(heading: str) -> bool:
 
 
 def numbered(cell: str) -> tuple[str, int] | None:
-    """The word and the number in "Face 2", "2nd face" or "side B"."""
+    """The word and the number in "Face 2", "2nd face", "side B" or "ii"."""
     words = words_of(cell)
     if match := re.fullmatch(r"(\D*?) ?(\d{1,4})", words):
         return None if cell.startswith("-") else (match[1], int(match[2]))
     if match := re.fullmatch(r"(\d{1,4})(?:st|nd|rd|th) ?(\D*)", words):
         return match[2], int(match[1])
+    if words and words in _ROMAN:
+        return "", _ROMAN.index(words)
     match = re.fullmatch(r"(face|side) ([a-z])", words)
     return (match[1], ord(match[2]) - ord("a") + 1) if match else None
 
@@ -68,7 +72,7 @@ def runs_in(cells: list[str]) -> dict[str, list[int]]:
         if pair := numbered(cell):
             found[pair[0]].setdefault(pair[1], place)
     runs = {
-        word: [at[n] for n in takewhile(at.__contains__, count(0 if word and 0 in at else 1))]
+        word: [at[n] for n in takewhile(at.__contains__, count(0 if 0 in at else 1))]
         for word, at in found.items()
     }
     return {word: run for word, run in runs.items() if len(run) > 1 and (word or run == sorted(run))}
