@@ -111,8 +111,8 @@ class Rolls:
             yield f"Groups with the same dice {differ} than chance explains ({p_text(between.p_value)})."
         one = "an outcome" if self.of == "duels" else f"a {OUTCOME[self.of]}"
         yield (
-            f"So many throws find {one} that is off by {self.intended.detectable:.4f} four times in five;"
-            f" to find 0.01 takes {self.intended.throws_for_hundredth:,}."
+            f"This many throws would show {one} whose chance is off by {self.intended.detectable:.4f},"
+            f" four times in five. To show 0.01 takes {self.intended.throws_for_hundredth:,} throws."
         )
         if (fit := self.surface) and self.file:
             fitted = f"restitution {fit.restitution:g} and friction {fit.friction:g}"

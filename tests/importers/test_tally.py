@@ -397,3 +397,10 @@ def test_names_in_an_old_encoding_are_never_merged_in_silence():
     assert "merged" in read_tally(text.format("Иван", "Олег").encode("cp1251")).notes[0]
     with pytest.raises(InputError, match="cannot be told apart"):
         read_tally("face,count\nмеч,5\nщит,7\n1,4".encode("cp1251"))
+
+
+def test_a_few_numbered_rolls_are_not_taken_for_counts():
+    text = "Roll 1: 3\nRoll 2: 4\nRoll 3: 4"
+    with pytest.raises(InputError, match="could be numbered throws"):
+        parse_tally(text)
+    assert parse_tally(text, form="list").counts == {"3": 1, "4": 2}

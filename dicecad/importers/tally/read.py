@@ -180,6 +180,8 @@ def _is_tally(table: Table, faces: Column, values: list[Column], hints: Hints) -
     if hints.labels:
         if rows >= len(hints.labels) or not hints.knows(*shown):
             return rows <= len(hints.labels) or not hints.knows(*shown)
+    elif faces.role == "throw" and not table.headed and rows <= 6 and highest <= 6:
+        pass  # a few lines such as "Roll 1: 3"
     elif not _could_be_throws(values, rows, highest):
         return True
     elif faces.role == "throw" and rows > max(USUAL_SIDES):
