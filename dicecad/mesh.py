@@ -95,7 +95,7 @@ class Mesh:
         return Mesh(self.vertices + np.asarray(shift), self.triangles)
 
     def transformed(self, matrix: Floats) -> "Mesh":
-        """The mesh after the affine map `matrix` (3, 4), which must not mirror."""
+        """The mesh after the affine map `matrix` (3, 4). One that mirrors turns it inside out."""
         return Mesh(self.vertices @ matrix[:, :3].T + matrix[:, 3], self.triangles)
 
     def flipped(self) -> "Mesh":

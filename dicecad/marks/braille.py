@@ -13,7 +13,7 @@ from dicecad.marks.job import Job, Placement, Sketch
 from dicecad.marks.mark import Relief
 from dicecad.marks.outlines import filled
 from dicecad.marks.stamps import Stamp, dome, prism, stamped
-from dicecad.mesh import Floats, Mesh
+from dicecad.mesh import Floats
 from dicecad.shapes.polygons import circle, turn
 
 DOT_RADIUS_MM, DOT_HEIGHT_MM, DOT_PITCH_MM, CELL_PITCH_MM = 0.775, 0.7, 2.4, 6.2
@@ -64,10 +64,9 @@ def _sketch(job: Job, dots: list[tuple[float, int]], rows: int) -> Sketch:
 
 def _make(job: Job, centres: Floats, ridge: Floats, at: Placement) -> list[Relief]:
     walls = job.walls(DOT_HEIGHT_MM)._replace(raised=True)
-    dots = stamped("braille", dome(DOT_RADIUS_MM * at.scale, walls, job.die.tolerance), 0, centres * at.scale)
+    dot = dome(DOT_RADIUS_MM * at.scale, walls, job.die.tolerance)
     bar = prism(filled([ridge * at.scale]), walls)
     if bar is None:
         raise job.refusal("the draft leaves its ridge no top.", "", "marks.draft", "depth")
-    tool = Mesh.joined([*map(dots.tool.moved, dots.repeats), bar.tool])
-    whole = Stamp((*dots.outline, *bar.outline), tool, dots.moments + bar.moments, walls)
+    whole = Stamp.joined([*map(dot.moved, centres * at.scale), bar])
     return [stamped("braille", whole, at.rotate, at.centres)]

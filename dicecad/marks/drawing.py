@@ -28,6 +28,9 @@ class _Figure(NamedTuple):
             return [(None, self.drawing.ink.scale(size_mm))]
         return [(region.colour, region.outline.scale(size_mm)) for region in reversed(self.drawing.regions)]
 
+    def pieces(self, size_mm: float, gap_mm: float) -> tuple[()]:
+        return ()
+
 
 def sketch_drawings(jobs: Sequence[Job]) -> list[Sketch]:
     return each(_sketch, jobs)

@@ -17,12 +17,14 @@ Features = tuple[tuple[str, int], ...]
 # Old-style figures differ in height and hang below the line; dice have lining ones, with a narrow 1.
 # Each of these is on unless its rival is asked for.
 USUAL_FEATURES = {"lnum": "onum", "pnum": "tnum"}
+ROUGH_EM = 0.004  # outlines this coarse are enough to fit by
 _LINE_PITCH_EM = 1.1
 
 
 class Glyph(NamedTuple):
     character: str  # the first of those that it stands for
-    contours: list[Floats]
+    number: int  # in its font
+    shift: Floats  # (2,): where its origin is
     steps: float  # how many gaps between characters lie from the middle of its line to it
 
 
@@ -36,7 +38,7 @@ def _direction(text: str) -> str:
     return "rtl"
 
 
-def _line(font: hb.Font, text: str, tolerance: float, features: Features) -> list[Glyph]:
+def _line(font: hb.Font, text: str, features: Features) -> list[Glyph]:
     buffer = hb.Buffer()
     buffer.add_codepoints([ord(character) for character in text])
     buffer.direction = _direction(text)
@@ -56,21 +58,21 @@ def _line(font: hb.Font, text: str, tolerance: float, features: Features) -> lis
                 "Set `font` to one that has it, for the die or for this face.",
             )
         shift = np.array([advance + position.x_offset, position.y_offset]) / font.face.upem
-        contours = [contour + shift for contour in glyph_contours(font, info.codepoint, tolerance)]
         steps = clusters.index(info.cluster) - (len(clusters) - 1) / 2
-        glyphs += [Glyph(text[info.cluster], contours, steps)] if contours else []
+        if glyph_contours(font, info.codepoint, ROUGH_EM):
+            glyphs.append(Glyph(text[info.cluster], info.codepoint, shift, steps))
         advance += position.x_advance
     return [_moved(glyph, (-advance / font.face.upem / 2, 0)) for glyph in glyphs]
 
 
 def _moved(glyph: Glyph, shift: tuple[float, float]) -> Glyph:
-    return glyph._replace(contours=[contour + shift for contour in glyph.contours])
+    return glyph._replace(shift=glyph.shift + shift)
 
 
 @lru_cache(maxsize=1024)
-def glyphs_of(font: hb.Font, text: str, tolerance: float, features: Features = ()) -> list[Glyph]:
+def glyphs_of(font: hb.Font, text: str, features: Features = ()) -> list[Glyph]:
     """Those that have ink, with each line centred on x = 0 and the first standing on y = 0."""
-    lines = [_line(font, line, tolerance, features) for line in text.replace("\t", " ").splitlines()]
+    lines = [_line(font, line, features) for line in text.replace("\t", " ").splitlines()]
     glyphs = [_moved(glyph, (0, -row * _LINE_PITCH_EM)) for row, line in enumerate(lines) for glyph in line]
     if not glyphs:
         raise InputError(
@@ -82,4 +84,5 @@ def glyphs_of(font: hb.Font, text: str, tolerance: float, features: Features = (
 
 def lettering(font: hb.Font, text: str, tolerance: float, features: Features = ()) -> list[Floats]:
     """The contours of all its glyphs."""
-    return [contour for glyph in glyphs_of(font, text, tolerance, features) for contour in glyph.contours]
+    glyphs = glyphs_of(font, text, features)
+    return [ring + glyph.shift for glyph in glyphs for ring in glyph_contours(font, glyph.number, tolerance)]

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 from manifold3d import CrossSection, JoinType
 
 from dicecad.marks.job import Job, Placement
 from dicecad.marks.mark import Flaw, Relief
-from dicecad.marks.outlines import filled, perimeter, tidied
-from dicecad.marks.stamps import prism, stamped
+from dicecad.marks.outlines import MITRE_LIMIT, filled, perimeter, tidied
+from dicecad.marks.stamps import Stamp, Walls, prism, stamped
+from dicecad.mesh import Floats
 from dicecad.shapes.polygons import area_and_centroid
 
 FINEST_MM = 0.1  # about two pixels of a resin printer: no groove or island can be finer
@@ -25,12 +27,26 @@ class Figure(Protocol):
         """Round the origin, by colour from the top down; the colour is None if it has none of its own."""
         ...
 
+    def pieces(self, size_mm: float, gap_mm: float) -> Sequence[tuple["Figure", Floats]]:
+        """Figures at least this far apart that make it up, each with its shift in mm. It may have none."""
+        ...
+
     def __hash__(self) -> int: ...
 
 
 class _Ink(NamedTuple):
     colour: str | None
     outline: CrossSection
+    length: float  # round it
+    printable_length: float  # round those of its strokes that are no hairlines
+    most_thickening: float
+
+
+class _Cut(NamedTuple):
+    """One colour of a figure."""
+
+    colour: str | None
+    stamp: Stamp | None  # None if the draft leaves it no floor
     flaws: frozenset[Flaw]
     most_thickening: float
 
@@ -41,24 +57,46 @@ def reliefs_of(
     """The figure at this size times the placement's scale: one relief for each of its colours."""
     die, walls = job.die, job.walls()
     wall = _INLAID_WALL_MM if die.marks.inlay else _PAINTED_WALL_MM
-    inks = _inks(figure, size_mm * at.scale, job.thicken, wall, die.tolerance) if size_mm > 0 else ()
-    if not inks:
+    cuts = _cuts(figure, size_mm * at.scale, job.thicken, wall, die.tolerance, walls) if size_mm > 0 else ()
+    if not cuts:
         what = f'"{job.part.drawing or job.part.name}" is too fine to cut at this size.'
         raise job.refusal(what, "Use bolder lines.", "larger scale", "size")
     given = facts.pop("flaws", frozenset())
     reliefs = []
-    for ink in inks:
-        stamp = prism(ink.outline, walls)
-        if stamp is None:
-            continue
-        lost = walls.draft and perimeter(stamp.outline) < 0.9 * perimeter(ink.outline.to_polygons())
-        flaws = ink.flaws | given | ({"lost to draft"} if lost else set())
-        own = {"colour": ink.colour, "flaws": flaws, "most_thickening": ink.most_thickening}
-        reliefs.append(stamped(style, stamp, at.rotate, at.centres, **own, **facts))
-    if len(reliefs) < len(inks):
-        what = f"with a draft of {walls.draft:g}°, the walls of {job.subject} meet above its floor."
-        raise job.refusal(what, "", "marks.draft", "depth", "size")
+    for cut in cuts:
+        if cut.stamp is None:
+            what = f"with a draft of {walls.draft:g}°, the walls of {job.subject} meet above its floor."
+            raise job.refusal(what, "", "marks.draft", "depth", "size")
+        own = {"colour": cut.colour, "flaws": cut.flaws | given, "most_thickening": cut.most_thickening}
+        reliefs.append(stamped(style, cut.stamp, at.rotate, at.centres, **own, **facts))
     return reliefs
+
+
+@lru_cache(maxsize=512)
+def _cuts(
+    figure: Figure, size_mm: float, thicken: float, wall: float, tolerance: float, walls: Walls
+) -> tuple[_Cut, ...]:
+    """Piece by piece where it has pieces, so that ten digits' cutters serve for every number."""
+    gap = thicken + FINEST_MM + 2 * MITRE_LIMIT * walls.depth * walls.slope
+    by_colour: dict[str | None, list[tuple[_Ink, Floats]]] = {}
+    for piece, shift in figure.pieces(size_mm, gap) or [(figure, np.zeros(2))]:
+        for ink in _inks(piece, size_mm, thicken, wall, tolerance):
+            by_colour.setdefault(ink.colour, []).append((ink, shift))
+    return tuple(_cut(colour, placed, thicken, walls) for colour, placed in by_colour.items())
+
+
+def _cut(colour: str | None, placed: Sequence[tuple[_Ink, Floats]], thicken: float, walls: Walls) -> _Cut:
+    stamps = [stamp.moved(shift) for ink, shift in placed if (stamp := prism(ink.outline, walls))]
+    whole = Stamp.joined(stamps) if stamps else None
+    length, most = sum(ink.length for ink, _ in placed), min(ink.most_thickening for ink, _ in placed)
+    flaws: set[Flaw] = set()
+    if sum(ink.printable_length for ink, _ in placed) < (1 - _MOST_LOST) * length:
+        flaws.add("hairlines")
+    if most < thicken:
+        flaws.add("filled in")
+    if whole and walls.draft and perimeter(whole.outline) < 0.9 * length:
+        flaws.add("lost to draft")
+    return _Cut(colour, whole, frozenset(flaws), most)
 
 
 @lru_cache(maxsize=1024)
@@ -70,15 +108,10 @@ def _inks(figure: Figure, size_mm: float, thicken: float, wall: float, tolerance
             for above in inks:
                 outline -= above.outline.offset(wall, JoinType.Miter)
             outline = tidied(outline, tolerance)
-        if outline.is_empty():
-            continue
-        flaws: set[Flaw] = set()
-        core = outline.offset(-FINEST_MM / 2, JoinType.Miter)
-        if perimeter(core.to_polygons()) < (1 - _MOST_LOST) * perimeter(outline.to_polygons()):
-            flaws.add("hairlines")
-        if (most := _most_thickening(drawn, thicken)) < thicken:
-            flaws.add("filled in")
-        inks.append(_Ink(colour, outline, frozenset(flaws), most))
+        if not outline.is_empty():
+            core = outline.offset(-FINEST_MM / 2, JoinType.Miter)
+            length, printable = (perimeter(one.to_polygons()) for one in (outline, core))
+            inks.append(_Ink(colour, outline, length, printable, _most_thickening(drawn, thicken)))
     return tuple(inks)
 
 

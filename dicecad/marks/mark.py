@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from dicecad.errors import Problem
+from dicecad.marks.lining import Lining
 from dicecad.mesh import Floats, Mesh, Moments
 from dicecad.shapes.blank import Spot
 
@@ -27,6 +28,7 @@ class Relief:
     outline: tuple[Floats, ...]  # contours (n, 2) in the face's plane; holes run clockwise
     depth_mm: float  # below the face, or above it if raised
     tool: Mesh  # one copy of what is cut or added; it overshoots the face's plane, so no surfaces coincide
+    lining: Lining  # of one copy
     moments: Moments  # of all the copies without their overshoot: exactly what the die loses or gains
     repeats: Floats  # (n, 3): the shift of each copy
     raised: bool = False

@@ -9,10 +9,11 @@ from dicecad.drawings.curves import filled
 from dicecad.mesh import Floats, Moments
 from dicecad.shapes.polygons import cross_2d, following
 
-__all__ = ["HAIR_MM", "filled", "perimeter", "prism_moments", "tidied"]
+__all__ = ["HAIR_MM", "MITRE_LIMIT", "filled", "perimeter", "prism_moments", "tidied"]
 
 # Cracks, slivers and contacts at a point that are finer than this would not survive as float32 in an STL.
 HAIR_MM = 0.004
+MITRE_LIMIT = 4.0  # how many times its offset a sharp corner may move
 
 
 def tidied(drawing: CrossSection, tolerance: float, thicken: float = 0) -> CrossSection:
@@ -24,7 +25,7 @@ def tidied(drawing: CrossSection, tolerance: float, thicken: float = 0) -> Cross
     if thicken:
         drawing = drawing.offset(thicken / 2, JoinType.Round, quality=32).simplify(tolerance / 4)
     for change in (-HAIR_MM, 3 * HAIR_MM, -HAIR_MM):
-        drawing = drawing.offset(change, JoinType.Miter, 4.0)
+        drawing = drawing.offset(change, JoinType.Miter, MITRE_LIMIT)
     return drawing.simplify(max(tolerance / 2, HAIR_MM / 4))
 
 

@@ -4,18 +4,19 @@ import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import uharfbuzz as hb
 from manifold3d import CrossSection
 
+from dicecad.drawings.glyph import glyph_contours
 from dicecad.layout.marks import Nudge
-from dicecad.marks.glyphs import Features, Glyph, glyphs_of, lettering
+from dicecad.marks.glyphs import ROUGH_EM, Features, Glyph, glyphs_of, lettering
 from dicecad.marks.outlines import filled
 from dicecad.mesh import Floats
 from dicecad.shapes.polygons import area_and_centroid, circle, turn
 
-_ROUGH_EM = 0.004  # outlines this coarse are enough to fit by
 _DIGIT_HEIGHT_EM = 0.72  # for a font that has no digits
 _MOST_LINES = 4
 # By version, in digits' heights: the gap above a bar, its thickness, and how far it lifts its label.
@@ -33,20 +34,13 @@ class Setting:
     cue: str  # bar, dot or none
     version: int  # of the layout format
 
-    @cached_property
+    @property
     def height(self) -> float:
-        """Of the font's digits."""
-        if not self.font.get_nominal_glyph(ord("0")):
-            return _DIGIT_HEIGHT_EM
-        return float(np.ptp(np.concatenate(lettering(self.font, "0", _ROUGH_EM))[:, 1]))
-
-    @cached_property
-    def _rough(self) -> list[Glyph]:
-        return glyphs_of(self.font, self.text, _ROUGH_EM, self.features)
+        return _digit_height(self.font)
 
     @cached_property
     def _centre_and_cue(self) -> tuple[Floats, list[Floats]]:
-        contours, height = [contour for glyph in self._rough for contour in glyph.contours], self.height
+        contours, height = lettering(self.font, self.text, ROUGH_EM, self.features), self.height
         points = np.concatenate(contours)
         low, high = points.min(axis=0), points.max(axis=0)
         # The eye puts the middle of a 4 or a 7 between that of its box and that of its ink.
@@ -63,14 +57,21 @@ class Setting:
             return centre + np.array([0.07 * height, 0]), [circle(0.11 * height, 24) + middle]
         return centre, []
 
-    def glyphs(self, tolerance: float, spacing: float) -> list[tuple[str, list[Floats]]]:
+    def glyphs(self, spacing: float) -> list[Glyph]:
+        """Round the text's middle."""
+        centre = self._centre_and_cue[0]
+        return [
+            glyph._replace(shift=glyph.shift - centre + (spacing * glyph.steps, 0))
+            for glyph in glyphs_of(self.font, self.text, self.features)
+        ]
+
+    def contours(self, tolerance: float, spacing: float) -> list[tuple[str, list[Floats]]]:
         """Each glyph's character and contours, round the text's middle. The cue comes last, as ""."""
-        centre, cue = self._centre_and_cue
-        glyphs = glyphs_of(self.font, self.text, tolerance, self.features)
+        (centre, cue), glyphs = self._centre_and_cue, self.glyphs(spacing)
         spread = spacing * max(glyph.steps for glyph in glyphs)
         placed: list[tuple[str, list[Floats]]] = [
-            (glyph.character, [ring - centre + (spacing * glyph.steps, 0) for ring in glyph.contours])
-            for glyph in glyphs
+            (one.character, [ring + one.shift for ring in glyph_contours(self.font, one.number, tolerance)])
+            for one in glyphs
         ]
         return [*placed, ("", [ring - centre + np.sign(ring - centre) * (spread, 0) for ring in cue])]
 
@@ -78,13 +79,39 @@ class Setting:
     def rough(self) -> tuple[Floats, Floats]:
         """Points (n, 2) round its middle, and how far each moves (n, 2) for a unit of spacing."""
         close, spaced = (
-            np.concatenate([ring for _, rings in self.glyphs(_ROUGH_EM, spacing) for ring in rings])
+            np.concatenate([ring for _, rings in self.contours(ROUGH_EM, spacing) for ring in rings])
             for spacing in (0, 1)
         )
         return close, spaced - close
 
 
 setting = lru_cache(maxsize=2048)(Setting)
+
+
+@lru_cache(maxsize=32)
+def _digit_height(font: hb.Font) -> float:
+    if not font.get_nominal_glyph(ord("0")):
+        return _DIGIT_HEIGHT_EM
+    return float(np.ptp(np.concatenate(lettering(font, "0", ROUGH_EM))[:, 1]))
+
+
+def _fineness(size_mm: float, tolerance: float) -> float:
+    """In ems. A power of two, so that labels of much the same size share their glyphs' outlines."""
+    return 2.0 ** math.floor(math.log2(tolerance / 2 / size_mm))
+
+
+class Letter(NamedTuple):
+    """One glyph as a figure to cut."""
+
+    font: hb.Font
+    number: int
+
+    def outlines(self, size_mm: float, tolerance: float) -> list[tuple[str | None, CrossSection]]:
+        rings = glyph_contours(self.font, self.number, _fineness(size_mm, tolerance))
+        return [(None, filled(ring * size_mm for ring in rings))]
+
+    def pieces(self, size_mm: float, gap_mm: float) -> tuple[()]:
+        return ()
 
 
 @dataclass(frozen=True)
@@ -96,10 +123,8 @@ class Lettering:
     nudges: tuple[tuple[str, Nudge], ...]  # of single characters
 
     def outlines(self, size_mm: float, tolerance: float) -> list[tuple[str | None, CrossSection]]:
-        # A power of two, so that labels of much the same size share their glyphs' outlines.
-        fine = 2.0 ** math.floor(math.log2(tolerance / 2 / size_mm))
         nudges, contours = dict(self.nudges), []
-        for character, rings in self.setting.glyphs(fine, self.spacing):
+        for character, rings in self.setting.contours(_fineness(size_mm, tolerance), self.spacing):
             rings = [ring * size_mm for ring in rings]
             if nudge := nudges.get(character):
                 points = np.concatenate(rings)
@@ -108,6 +133,18 @@ class Lettering:
                 rings = [(ring - middle) @ change + middle + nudge.offset for ring in rings]
             contours += rings
         return [(None, filled(contours))]
+
+    def pieces(self, size_mm: float, gap_mm: float) -> list[tuple[Letter, Floats]]:
+        """Its letters, if it is nothing else and their boxes are this far apart."""
+        if self.nudges or self.setting.cue != "none":
+            return []
+        points = [np.concatenate(rings) for _, rings in self.setting.contours(ROUGH_EM, self.spacing)[:-1]]
+        low, high = (np.array([end(one, axis=0) for one in points]) for end in (np.min, np.max))
+        near = (low[:, None] - high).max(axis=2) < gap_mm / size_mm + 2 * ROUGH_EM
+        if np.triu(near & near.T, 1).any():
+            return []
+        glyphs = self.setting.glyphs(self.spacing)
+        return [(Letter(self.setting.font, glyph.number), size_mm * glyph.shift) for glyph in glyphs]
 
 
 def wrappings(text: str) -> list[str]:

@@ -1,14 +1,16 @@
 """Cutters. Each is made once, on the origin, for all the faces and dice that use it."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from manifold3d import CrossSection, JoinType, triangulate
 
+from dicecad.marks.lining import Lining
 from dicecad.marks.mark import OVERSHOOT_MM, Relief
-from dicecad.marks.outlines import HAIR_MM, prism_moments, tidied
+from dicecad.marks.outlines import HAIR_MM, MITRE_LIMIT, prism_moments, tidied
 from dicecad.mesh import Floats, Ints, Mesh, Moments
 from dicecad.shapes.polygons import circle, segments, turn
 from dicecad.shapes.polyhedron import hull
@@ -33,8 +35,26 @@ class Stamp(NamedTuple):
 
     outline: tuple[Floats, ...]
     tool: Mesh
+    lining: Lining
     moments: Moments
     walls: Walls
+
+    def moved(self, shift: Floats) -> "Stamp":
+        """Along its face, by (x, y)."""
+        matrix = np.eye(3, 4)
+        matrix[:2, 3] = shift
+        tool, lining = self.tool.moved(matrix[:, 3]), self.lining.moved(matrix[:, 3])
+        outline = tuple(contour + shift for contour in self.outline)
+        return Stamp(outline, tool, lining, self.moments.transformed(matrix), self.walls)
+
+    @classmethod
+    def joined(cls, stamps: Sequence["Stamp"]) -> "Stamp":
+        """Of stamps that have the same walls and are clear of each other."""
+        if len(stamps) == 1:
+            return stamps[0]
+        outlines, tools, linings, moments, walls = zip(*stamps, strict=True)
+        whole = sum(moments, Moments())
+        return cls(sum(outlines, ()), Mesh.joined(tools), Lining.joined(linings), whole, walls[0])
 
 
 def stamped(style: str, stamp: Stamp, rotate: float, centres: Floats, **facts: Any) -> Relief:
@@ -50,25 +70,35 @@ def stamped(style: str, stamp: Stamp, rotate: float, centres: Floats, **facts: A
         count * one.second + mixed + mixed.T + one.amount * shifts.T @ shifts,
     )
     outline = tuple(contour @ turn(rotate) + centre for centre in centres for contour in stamp.outline)
-    tool = stamp.tool.transformed(matrix) if rotate else stamp.tool
-    return Relief(style, outline, stamp.walls.depth, tool, moments, shifts, stamp.walls.raised, **facts)
+    tool, lining, (depth, raised, _) = stamp.tool, stamp.lining, stamp.walls
+    if rotate:
+        tool, lining = tool.transformed(matrix), lining.transformed(matrix)
+    return Relief(style, outline, depth, tool, lining, moments, shifts, raised, **facts)
 
 
 @lru_cache(maxsize=512)
 def prism(ink: CrossSection, walls: Walls) -> Stamp | None:
     """None if the draft leaves it no floor."""
     if walls.depth * walls.slope < HAIR_MM:
-        outline = tuple(ink.to_polygons())
-        tool = Mesh.of(ink.extrude(walls.depth + OVERSHOOT_MM)).moved((0, 0, -walls.depth))
-        return _facing(Stamp(outline, tool, prism_moments(outline, -walls.depth, 0), walls))
-    floor = tidied(ink.offset(-walls.depth * walls.slope, JoinType.Miter, 4.0), HAIR_MM)
+        return _facing(_upright(ink.to_polygons(), walls))
+    floor = tidied(ink.offset(-walls.depth * walls.slope, JoinType.Miter, MITRE_LIMIT), HAIR_MM)
     if floor.is_empty():
         return None
-    rim = floor.offset((walls.depth + OVERSHOOT_MM) * walls.slope, JoinType.Miter, 4.0)
+    rim = floor.offset((walls.depth + OVERSHOOT_MM) * walls.slope, JoinType.Miter, MITRE_LIMIT)
     tool = _tapered(floor.to_polygons(), rim.simplify(HAIR_MM / 4).to_polygons(), walls.depth)
-    sunken = tool.manifold().trim_by_plane((0, 0, -1), 0)
-    outline = tuple(tool.manifold().slice(0).to_polygons())
-    return _facing(Stamp(outline, tool, Mesh.of(sunken).moments, walls))
+    solid = tool.manifold()
+    recess, outline = Mesh.of(solid.trim_by_plane((0, 0, -1), 0)), tuple(solid.slice(0).to_polygons())
+    return _facing(Stamp(outline, tool, Lining.of(recess), recess.moments, walls))
+
+
+def _upright(outline: list[Floats], walls: Walls) -> Stamp:
+    points, cap = np.concatenate(outline), triangulate(outline, allow_convex=False).astype(np.int64)
+    rings, count = _rings(outline, 0), len(points)
+    cup, floor = np.vstack([cap[:, ::-1], _sides(rings, count)]), _level(points, -walls.depth)
+    tool = Mesh(np.vstack([floor, _level(points, OVERSHOOT_MM)]), np.vstack([cup, cap + count]))
+    surface = Mesh(np.vstack([floor, _level(points, 0)]), cup).flipped()
+    lining = Lining(surface, [ring[::-1] + count for ring in rings])
+    return Stamp(tuple(outline), tool, lining, prism_moments(outline, -walls.depth, 0), walls)
 
 
 def _tapered(floor: list[Floats], rim: list[Floats], depth: float) -> Mesh:
@@ -77,20 +107,27 @@ def _tapered(floor: list[Floats], rim: list[Floats], depth: float) -> Mesh:
     The band between the two is triangulated in plan, so they need not have like corners or even like holes.
     """
     low, high = np.concatenate(floor), np.concatenate(rim)
-    levels = ((low, -depth), (high, OVERSHOOT_MM), (high, 2 * OVERSHOOT_MM))
-    vertices = np.vstack([np.column_stack([points, np.full(len(points), z)]) for points, z in levels])
+    vertices = np.vstack([_level(low, -depth), _level(high, OVERSHOOT_MM), _level(high, 2 * OVERSHOOT_MM)])
     floors, rims = _rings(floor, 0), _rings(rim, len(low))
     band = np.concatenate([*(ring[::-1] for ring in floors), *rims])
     slopes = band[triangulate([*(np.ascontiguousarray(contour[::-1]) for contour in floor), *rim])]
-    a, b = np.concatenate(rims), np.concatenate([np.roll(ring, -1) for ring in rims])
     triangles = [
         triangulate(floor, allow_convex=False)[:, ::-1],
         slopes[:, ::-1],
-        np.column_stack([a, b, b + len(high)]),
-        np.column_stack([a, b + len(high), a + len(high)]),
+        _sides(rims, len(high)),
         triangulate(rim) + len(low) + len(high),
     ]
     return Mesh(vertices, np.vstack(triangles).astype(np.int64))
+
+
+def _level(points: Floats, z: float) -> Floats:
+    return np.column_stack([points, np.full(len(points), z)])
+
+
+def _sides(rings: list[Ints], step: int) -> Ints:
+    """Triangles from these rings of vertices up to those that are numbered `step` higher."""
+    a, b = np.concatenate(rings), np.concatenate([np.roll(ring, -1) for ring in rings])
+    return np.vstack([np.column_stack([a, b, b + step]), np.column_stack([a, b + step, a + step])])
 
 
 def _rings(contours: list[Floats], start: int) -> list[Ints]:
@@ -103,8 +140,9 @@ def _facing(stamp: Stamp) -> Stamp:
     """A sunken stamp, mirrored in its face if it is to be raised."""
     if not stamp.walls.raised:
         return stamp
-    tool = Mesh(stamp.tool.vertices * (1, 1, -1), stamp.tool.triangles).flipped()
-    return stamp._replace(tool=tool, moments=stamp.moments.transformed(_OVER))
+    # Mirroring turns a surface inside out. A lining should turn, as the die is now on its other side.
+    tool, lining = stamp.tool.transformed(_OVER).flipped(), stamp.lining.transformed(_OVER)
+    return stamp._replace(tool=tool, lining=lining, moments=stamp.moments.transformed(_OVER))
 
 
 def sphere_radius(radius: float, depth: float) -> float:
@@ -138,9 +176,6 @@ def dome(radius: float, walls: Walls, tolerance: float) -> Stamp:
             rim, height = circle(sphere * math.sin(angle), count), sphere * (1 - math.cos(angle))
         else:
             rim, height = circle(radius, max(segments(radius, tolerance, 16), count + count % 4)), cap
-        points.append(np.column_stack([rim, np.full(len(rim), height - depth)]))
-
-    def closed_at(height: float) -> Mesh:
-        return hull(np.concatenate([*points, np.column_stack([rim, np.full(len(rim), height)])]))
-
-    return _facing(Stamp((rim,), closed_at(OVERSHOOT_MM), closed_at(0).moments, walls))
+        points.append(_level(rim, height - depth))
+    tool, recess = (hull(np.concatenate([*points, _level(rim, top)])) for top in (OVERSHOOT_MM, 0))
+    return _facing(Stamp((rim,), tool, Lining.of(recess), recess.moments, walls))

@@ -1,0 +1,47 @@
+"""The surface that a cutter leaves in a face, ready to be stitched into a hole there."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dicecad.mesh import Floats, Ints, Mesh
+
+IN_PLANE_MM = 1e-5  # above the error in a polyhedron's corners, and below the first step of any rounded edge
+
+
+class Lining(NamedTuple):
+    mesh: Mesh  # open along its rims, and facing out of the die
+    rims: list[Ints]  # the vertices round each hole that it needs in the face, as `triangulate` takes them
+
+    @classmethod
+    def of(cls, recess: Mesh) -> "Lining":
+        """Of a solid that hangs from z = 0."""
+        in_face = (np.abs(recess.vertices[:, 2]) < IN_PLANE_MM)[recess.triangles].all(axis=1)
+        rims = [rim[::-1] for rim in loops_round(recess.triangles[in_face])]
+        return cls(Mesh(recess.vertices, recess.triangles[~in_face]).flipped(), rims)
+
+    @classmethod
+    def joined(cls, linings: Sequence["Lining"]) -> "Lining":
+        rims, start = [], 0
+        for lining in linings:
+            rims += [rim + start for rim in lining.rims]
+            start += len(lining.mesh.vertices)
+        return cls(Mesh.joined(lining.mesh for lining in linings), rims)
+
+    def moved(self, shift: Floats) -> "Lining":
+        return Lining(self.mesh.moved(shift), self.rims)
+
+    def transformed(self, matrix: Floats) -> "Lining":
+        return Lining(self.mesh.transformed(matrix), self.rims)
+
+
+def loops_round(triangles: Ints) -> Iterator[Ints]:
+    """The loops of vertices round a patch of triangles, which run as its triangles do."""
+    edges = {edge for a, b, c in triangles.tolist() for edge in ((a, b), (b, c), (c, a))}
+    following = {start: end for start, end in sorted(edges) if (end, start) not in edges}
+    while following:
+        loop = [next(iter(following))]
+        while (vertex := following.pop(loop[-1])) != loop[0]:
+            loop.append(vertex)
+        yield np.array(loop)
