@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from bare import size_of
-from harness import DICECAD, Ratio, cost, in_turns, run_once
+from harness import DICECAD, Ratio, cost, in_turns, release, released_dicecad, run_once
 
 HERE = Path(__file__).parent
 BARE = (sys.executable, HERE / "bare.py")
@@ -48,6 +48,7 @@ def measure() -> list[Ratio]:
             for what, took in zip(questions, answers, strict=True)
         ),
         *_marks(),
+        *_against_the_release(),
     ]
     if npm := shutil.which("npm"):
         subprocess.run([npm, "install", "--no-package-lock", "--silent"], cwd=HERE / "openscad", check=True)
@@ -78,4 +79,15 @@ def _marks() -> list[Ratio]:
     return [
         Ratio(f"each mark of a d{faces} / of a d12", each_ms[faces], each_ms[12], at_most=1.25, unit="ms")
         for faces in (60, 120)
+    ]
+
+
+def _against_the_release() -> list[Ratio]:
+    """Both build the release's own layout."""
+    arguments = ("build", release() / "layouts" / "go-first-5.yaml")
+    runs = [partial(run_once, [*program, *arguments]) for program in (DICECAD, released_dicecad())]
+    ours, released = in_turns(runs, 4)
+    return [
+        Ratio("go-first-5 / the release's, CPU", ours.cpu_s, released.cpu_s, at_most=0.6),
+        Ratio("its memory / 200 MB", ours.peak_mb, 200, at_most=1, unit="MB"),
     ]

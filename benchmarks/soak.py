@@ -15,25 +15,41 @@ import tempfile
 import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import trimesh
 from inspectors import admesh_repairs, trimesh_faults
-from manifold3d import CrossSection
+from manifold3d import triangulate
 from random_designs import drawing, random_design
 
-from dicecad import DiceError, Mesh, build, build_files, load
-from dicecad.printing.pieces import die_piece
+from dicecad import DiceError, Mesh, build_files, load
+from dicecad.api import one_die
+from dicecad.shapes.polygons import cross_2d
 
 FORMATS = {("stl",): 16, ("stl", "3mf"): 2, ("stl", "glb"): 1, ("ascii-stl",): 1}
-_SLICE_MM = 0.03  # from a face, into its marks
+_PROBE_MM = 0.03  # from a face, into its marks
 
 
 @cache
 def real_drawings(folder: Path | None) -> list[Path]:
     return sorted(folder.rglob("*.svg")) if folder else []
+
+
+@contextmanager
+def watching(module, name: str):
+    """Gathers a function's arguments and results. It spares building each die again to learn its marks."""
+    calls, function = [], getattr(module, name)
+
+    def watched(*arguments):
+        calls.append((arguments, function(*arguments)))
+        return calls[-1][1]
+
+    with patch.object(module, name, watched):
+        yield calls
 
 
 def trial(seed: int, drawings: Path | None = None) -> tuple[int, str | None]:
@@ -48,8 +64,10 @@ def trial(seed: int, drawings: Path | None = None) -> tuple[int, str | None]:
             formats, slicer = rng.choices(list(FORMATS), FORMATS.values())[0], rng.choice(["prusa", "bambu"])
             try:
                 design = load(folder / "soak.yaml")
-                built = build_files(design, folder, formats=formats, slicer=slicer, jobs=1)
-                fault = unsound(built.files) or missing_mark(build(design.dice[0])[0], built.dice[0].files[0])
+                with watching(one_die, "pieces_of") as made:
+                    built = build_files(design, folder, formats=formats, slicer=slicer, jobs=1)
+                (solid,), (piece, *_) = made[0]
+                fault = unsound(built.files) or missing_mark(solid.marks, piece.pose, built.dice[0].files[0])
             except DiceError as error:
                 if "a fault in dicecad" not in str(error):
                     continue
@@ -67,17 +85,18 @@ def unsound(files: tuple[Path, ...]) -> str | None:
     return None
 
 
-def missing_mark(solid, stl: Path) -> str | None:
-    """By slicing the written file just under each face, or over it, and looking there for each outline."""
+def missing_mark(marks, pose, stl: Path) -> str | None:
+    """By looking all over each outline, just under its face or over it, for air or plastic in the file."""
     written = trimesh.load_mesh(stl)
     body = Mesh(written.vertices, written.faces).manifold()
-    pose = np.vstack([die_piece(solid).pose, (0, 0, 0, 1)])
-    for mark in (mark for mark in solid.marks if mark.in_body):
-        frame = pose @ np.vstack([mark.spot.frame.matrix, (0, 0, 0, 1)])
-        height = _SLICE_MM if mark.relief.raised else -_SLICE_MM
-        section = body.transform(np.linalg.inv(frame)[:3]).slice(height)
-        ink = CrossSection.non_zero([np.ascontiguousarray(line) for line in mark.relief.outline])
-        if (ink ^ section if mark.relief.raised else ink - section).area() < 0.6 * ink.area():
+    for mark in (mark for mark in marks if mark.in_body):
+        outline, raised = [np.ascontiguousarray(line) for line in mark.relief.outline], mark.relief.raised
+        a, b, c = np.concatenate(outline)[triangulate(outline).T]
+        middles, areas = (a + b + c) / 3, np.abs(cross_2d(b - a, c - a))
+        points = np.column_stack([middles, np.full(len(a), _PROBE_MM if raised else -_PROBE_MM)])
+        for matrix in (mark.spot.frame.matrix, pose):
+            points = points @ matrix[:, :3].T + matrix[:, 3]
+        if np.average((np.array(body.winding_number(points)) > 0) == raised, weights=areas) < 0.6:
             return f"{stl.name}: the mark of face {mark.face + 1} is missing"
     return None
 

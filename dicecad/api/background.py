@@ -9,7 +9,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, TypeVar
 
-from dicecad.api.workers import _follow_parent
+from dicecad.api.workers import follow_parent
 from dicecad.errors import CheckError, DiceError
 
 Result = TypeVar("Result")
@@ -83,7 +83,7 @@ async def _exchange(pipe: Any, call: object, on_progress: Progress | None) -> An
 
 def _serve(pipe: Any, modules: tuple[str, ...]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
-    threading.Thread(target=_follow_parent, daemon=True).start()
+    threading.Thread(target=follow_parent, daemon=True).start()
     for module in modules:
         import_module(module)
     with suppress(EOFError, ConnectionError):

@@ -13,7 +13,7 @@ from dicecad.api.results import Build
 from dicecad.errors import CheckError, DiceError
 from dicecad.layout.design import Design, Die
 
-_FACES_WORTH_WORKERS = 200  # fewer are finished in about the time that workers take to start
+_FACES_WORTH_WORKERS = 400  # on fewer, workers save little more time than they take to start
 
 
 def write_sets(

@@ -20,7 +20,7 @@ from dicecad.solid.solid import Solid
 
 _NO_INFILL = Problem(
     "no infill is stated, so it was weighed as solid. A slicer's usual 15 % can reverse a die's bias.",
-    "Add --set material.infill=100% and print it solid, or give the infill that you will use.",
+    "Set material.infill to 100% and print it solid, or to the infill that you will use.",
 )
 
 
@@ -76,7 +76,9 @@ def _make(die: Die, options: Options) -> EncodedDie:
         warnings.append(_NO_INFILL._replace(where=die.where("material")))
     unused = unused_in(solid, options.sliced)
     if options.bed is None and not options.box:
-        unused += given(die, "there are no plates", "copies", remedy="Add a bed, such as --bed 220x220.")
+        unused += given(
+            die, "there are no plates", "copies", remedy="Choose a bed to lay them out on, such as 220x220."
+        )
     unused += given(die, "readings change no file: they are for `bias` and `rolls`", "measured", remedy="")
     return EncodedDie(
         files=encode_pieces(pieces, options.formats, options.slicer),

@@ -81,13 +81,14 @@ def _interrupts_held() -> Iterator[None]:
 
 def _serve(work: Callable[[Any], Any], pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
-    threading.Thread(target=_follow_parent, daemon=True).start()
+    threading.Thread(target=follow_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:
             pipe.send(work(pipe.recv()))
 
 
-def _follow_parent() -> None:
+def follow_parent() -> None:
+    """End this process when its parent ends. Run it in a thread."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -17,8 +17,12 @@ _PROBE = 300  # pixels across a picture that only has to show where the paint is
 _SEARCHED = [4.0 * 8**power for power in range(6)]
 
 
-@lru_cache(maxsize=32)
 def read_svg(source: bytes, tolerance: float, invert: bool) -> Drawing:
+    return _traced(source, pixels_across(tolerance), invert)
+
+
+@lru_cache(maxsize=32)
+def _traced(source: bytes, across: int, invert: bool) -> Drawing:
     page = read_page(source)
     window, warnings = page.frame or _search(page), list(page.warnings)
     for _ in range(4):  # each look narrows the window up to seventy-fold
@@ -27,7 +31,6 @@ def read_svg(source: bytes, tolerance: float, invert: bool) -> Drawing:
         wider, window = window, _round_paint(probe, window)
         if max(window[2:]) > max(wider[2:]) / 8:
             break
-    across = pixels_across(tolerance)
     if page.bitmap_side:  # enlarged, a bitmap's edges would be too soft to tell from gradients
         across = min(across, max(page.bitmap_side, _PROBE))
     return drawing_of(_pictures(page, [window], across)[0], invert, warnings, noisy=page.bitmap_side > 0)

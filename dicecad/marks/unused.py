@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dicecad.layout.face import HANDED_DOWN, Face
+from dicecad.layout.origin import KeyPath
 from dicecad.layout.part import ORIGINAL, Content, Part
-from dicecad.layout.unused import KeyPath, Unused, given
+from dicecad.layout.unused import Unused, given
 from dicecad.marks.mark import Mark, Relief
 from dicecad.marks.stamps import too_steep
 from dicecad.model.die import ResolvedDie

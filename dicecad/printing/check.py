@@ -70,13 +70,16 @@ def find_fault(corners: Floats, expected: Expected) -> str | None:
 
 def _winding_numbers(a: Floats, b: Floats, c: Floats, points: Floats) -> Ints:
     """For each point (n, 3), the signed count of the triangles above it. Corners are rows (3, m)."""
+    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
     order = np.argsort(points[:, 0])
-    xs = points[order, 0]
-    first = np.searchsorted(xs, np.minimum(np.minimum(a[0], b[0]), c[0]))
-    counts = np.searchsorted(xs, np.maximum(np.maximum(a[0], b[0]), c[0])) - first
-    # Each triangle is paired with the points within its span of x.
+    first, last = (np.searchsorted(points[order, 0], end[0]) for end in (low, high))
+    counts = last - first
+    # Each triangle is paired with the points within its span of x, and of those, within its span of y.
     triangle = np.repeat(np.arange(len(first)), counts)
-    point = order[np.arange(len(triangle)) + (first + counts - np.cumsum(counts))[triangle]]
+    point = order[np.arange(len(triangle)) + (last - np.cumsum(counts))[triangle]]
+    ys = points[:, 1][point]
+    spanned = (low[1][triangle] < ys) & (ys < high[1][triangle])
+    triangle, point = triangle[spanned], point[spanned]
     u, v, w = (corner[:, triangle] - points[point].T for corner in (a, b, c))
     areas = np.array([p[0] * q[1] - p[1] * q[0] for p, q in ((v, w), (w, u), (u, v))])
     facing = (areas > 0).all(axis=0) * 1.0 - (areas < 0).all(axis=0)

@@ -90,7 +90,7 @@ def _in_mid_air(solid: Solid) -> Iterator[Finding]:
             cure = "They join the die within a few layers. If they print badly, add a light support."
             yield _about(die, marks, "mid-air", "islands within the marks start in mid-air.", cure)
     elif marks := [mark for mark in solid.marks if mark.relief.raised and mark.spot.frame.normal[2] < -0.99]:
-        cure = "Turn on supports in the slicer, or print it tip down with --fins."
+        cure = "Turn on supports in the slicer, or print it tip down, on fins (master.fins)."
         yield _about(die, marks, "mid-air", "the die stands on these raised marks, clear of the bed.", cure)
 
 

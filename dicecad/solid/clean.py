@@ -19,21 +19,33 @@ def cleaned(mesh: Mesh, extent_mm: float = 0) -> Mesh:
     size = float(np.ptp(mesh.bounds, axis=0).max())
     thinnest = _THINNEST * max(size, extent_mm / 4)
     for margin in (3, 6, 12, 24, 48):
-        triangles, heights, sines = _measured(mesh.vertices, mesh.triangles)
-        if heights.min() > thinnest:
-            break
+        mesh, least_height = _without_flats(mesh)
+        if least_height > thinnest:
+            return mesh
         mesh = Mesh.of(mesh.manifold().with_precision(margin * thinnest / size).remove_degenerates())
-    else:
-        triangles, _, sines = _measured(mesh.vertices, mesh.triangles)
+    return _without_flats(mesh)[0]
+
+
+def _without_flats(mesh: Mesh) -> tuple[Mesh, float]:
+    """With the sides of flat triangles flipped where that helps; and the least height of any triangle."""
+    vertices = mesh.vertices
+    triangles, heights, sines = _measured(vertices, mesh.triangles)
     for _ in range(10):
-        flats = np.flatnonzero(sines < _FLATTEST).tolist()
-        if not sum(_flip(mesh.vertices, triangles, sines, flat) for flat in flats):
+        in_a_flat = np.zeros(len(vertices), bool)
+        in_a_flat[triangles[sines < _FLATTEST]] = True
+        near = np.flatnonzero(in_a_flat[triangles.T].any(axis=0))  # all that a flip needs to look at
+        patch, own = triangles[near], sines[near]
+        if not sum(_flip(vertices, patch, own, flat) for flat in np.flatnonzero(own < _FLATTEST).tolist()):
             break
-    return Mesh(mesh.vertices, triangles)
+        triangles[near], heights[near], sines[near] = _measured(vertices, patch)
+    return Mesh(vertices, triangles), float(heights.min())
 
 
 def _measured(vertices: Floats, triangles: Ints) -> tuple[Ints, Floats, Floats]:
-    """The triangles, each starting at its widest angle; its height there; and that angle's sine."""
+    """The triangles, each starting at its widest angle; its height there; and that angle's sine.
+
+    Other programs work out a normal at the first corner, so that must be the best one.
+    """
     a, b, c = corner_rows(vertices, triangles)
     sides = (c - b, a - c, b - a)
     squares = np.array([dot(side, side) for side in sides]) + 1e-100

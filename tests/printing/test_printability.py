@@ -118,7 +118,7 @@ def test_full_infill_weighs_as_solid_and_says_what_to_set_in_the_slicer(tmp_path
         build_files(die | {"material": keys}, tmp_path, printer="filament").dice[0]
         for keys in ({}, {"infill": "100%"})
     )
-    assert "material.infill=100%" in unstated.warnings[0]
+    assert "material.infill to 100%" in unstated.warnings[0]
     assert (full.warnings, full.mass.mass_g) == ((), unstated.mass.mass_g)
     assert "infill to 100 %" in full.notes[0]
 
