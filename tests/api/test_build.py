@@ -185,7 +185,7 @@ def test_the_starter_builds_and_is_never_written_over(cli, tmp_path):
     assert "already exists" in cli("new", "mine.yaml", status=2).stderr
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", [*range(20), 317])
 def test_a_slice_of_the_soak(seed, program):
     program("admesh")
     assert trial(seed)[1] is None

@@ -13,7 +13,9 @@ from workshop import as_written, centres_of, is_sound, seen_at
 from dicecad import Die, build, load, save
 from dicecad.layout.face import Face
 from dicecad.marks.fit import make_marks
+from dicecad.marks.inks import _cuts
 from dicecad.marks.outlines import filled
+from dicecad.marks.setting import Lettering
 from dicecad.mass.properties import mass_of
 from dicecad.model.resolve import resolve
 from dicecad.views.skin import skin_of
@@ -287,3 +289,19 @@ def test_a_composed_die_balances_and_stays_so_when_saved(marks, tmp_path):
 def test_dice_that_share_a_symbol_share_its_cutter():
     one, other = (make_marks(resolve(die_of({"icon": "skull"}, label)))[0] for label in "AB")
     assert one.relief.tool is other.relief.tool
+
+
+@pytest.mark.parametrize(
+    "marks", [{}, {"thicken": 0.2}, {"draft": 4}, {"raised": True}, {"letter_spacing": -0.9}], ids=str
+)
+def test_a_label_cut_letter_by_letter_is_the_same_as_one_cut_whole(marks, monkeypatch):
+    def inks():
+        _cuts.cache_clear()
+        solid = built("108", "Qi", "4\n47", size=24, marks=marks)
+        assert is_sound(as_written(solid))
+        return [seen_at(solid, mark.spot, 0.05 if "raised" in marks else -0.05) for mark in solid.marks]
+
+    by_letter = inks()
+    monkeypatch.setattr(Lettering, "pieces", lambda *_: [])
+    for one, whole in zip(by_letter, inks(), strict=True):
+        assert (one ^ whole).area() > 0.99 * (one + whole).area() > 0

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import trimesh
 from inspectors import admesh_repairs
+from soak import missing_mark
 from workshop import as_written, is_sound, solid_of, untuned
 
 from dicecad import CheckError, load, write
@@ -113,3 +114,11 @@ def test_the_check_knows_inside_from_outside_as_manifold_does():
     expected = Expected(body.moments.amount, 1, 1, points[~inside], points[inside])
     assert find_fault(body.vertices[body.triangles], expected) is None
     assert "missing" in find_fault(body.vertices[body.triangles], expected._replace(air=points[inside][:1]))
+
+
+@pytest.mark.parametrize("marks", ["pips", "text", "braille"])
+def test_the_soak_notices_a_missing_mark_too(marks, tmp_path):
+    solid, path = solid_of(shape="d6", tolerance=0.05, marks=marks), tmp_path / "die.stl"
+    for uncut in ([], [2]):
+        with_marks_uncut(solid, uncut).to_trimesh().export(path)
+        assert bool(missing_mark(solid.marks, np.eye(3, 4), path)) == bool(uncut)
