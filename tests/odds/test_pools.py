@@ -132,6 +132,13 @@ def test_dice_can_be_kept_within_a_term_and_taken_away(either_method):
     assert found.chance == Fraction(sum(ways for total, ways in exactly.items() if total <= 5), 1728)
 
 
+@pytest.mark.parametrize("rule", ["reroll 1..4", "reroll up to 2 1..4"])
+@pytest.mark.parametrize("dice", ["3d4", "3 loaded", "3d4 keep highest 2"])
+def test_rerolling_every_face_that_can_come_up_is_a_fresh_throw(dice, rule):
+    loaded = {"name": "loaded", "faces": [1, 2, 9], "weights": [1, 3, 0]}
+    assert pool_odds(loaded, f"{dice}, {rule}")["value"].exactly == pool_odds(loaded, dice)["value"].exactly
+
+
 def test_the_best_three_of_four_dice_have_their_well_known_mean():
     assert pool_odds(None, "4d6 drop lowest")["value"].mean == Fraction(15869, 1296)
 
@@ -214,8 +221,8 @@ def test_ignored_copies_are_mentioned_with_a_pool_that_works():
         ("4 attack", {"need": {"hit": 2, "crit": 0}}, 'Write "no crit"'),
         ("4 attack reroll blnak", {}, 'Did you mean "blank"?'),
         ("4 attack keep highest 2", {}, '"keep highest 2 by hit"'),
-        ("4 attack", {"against": "die-2"}, '--compare "hit vs block"'),
-        ("4 attack", {"compare": "hit"}, "Add --against"),
+        ("4 attack", {"against": "die-2"}, 'such as "hit vs block"'),
+        ("4 attack", {"compare": "hit"}, "--against: there is no other pool"),
         ("2d6 keep highest 3", {}, "3 of 2 dice"),
         ("2d6 reroll 1 2", {}, 'no face "1 2"'),
         ("2d6", {"need": "7 or 11"}, 'Write "exactly 7"'),

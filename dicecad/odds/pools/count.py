@@ -137,8 +137,10 @@ class Count:
         for term in group.terms:
             ranks = [rank[key(one)] for one in term.outcomes]
             sides = icepool.Die(range(len(ranks)), times=[one.ways for one in term.outcomes])
-            thrown = sides.reroll(term.rerolled, depth=1) if self._pool.most_rerolls is None else sides
-            spared = sides.reroll(term.rerolled, depth="inf") if self._pool.most_rerolls else sides
+            thrown = spared = sides
+            if set(sides) - term.rerolled:  # or else a re-roll is only a fresh throw, and no die is spared
+                thrown = sides.reroll(term.rerolled, depth=1) if self._pool.most_rerolls is None else sides
+                spared = sides.reroll(term.rerolled, depth="inf") if self._pool.most_rerolls else sides
             dice.append(
                 (thrown.map(ranks.__getitem__, star=False), spared.map(ranks.__getitem__, star=False))
             )
