@@ -26,6 +26,15 @@ def read_bytes(path: Path, limit: int, kind: str) -> bytes:
     return data
 
 
+def change_stamp(path: Path) -> object:
+    """What changes whenever the file does, so that a cache of it can be keyed on this."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None  # reading it will say why
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft path beside `path`, which takes its name only if the block ends without an error.
