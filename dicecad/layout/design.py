@@ -21,7 +21,7 @@ from dicecad.shapes.catalogue import MAX_SIZE_MM, SHAPES
 
 FORMAT_VERSION = 2  # the newest. A layout that states none is of version 1.
 MAX_DICE = 5000
-_CHANGE_LENGTHS = "Change the lengths, as in --set 'shape.lengths=[20, 20, 25]', or remove them."
+_CHANGE_LENGTHS = "Change shape.lengths, as in [20, 20, 25], or remove them."
 OUTRANKED_SIZE = Problem("size cannot change a cuboid that has `lengths`.", _CHANGE_LENGTHS)
 _TURNED = str.maketrans("69", "96")
 

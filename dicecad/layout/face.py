@@ -139,7 +139,7 @@ def _refuse_mistyped_range(only: object) -> None:
 
 def _on_side(side: str, face: object) -> dict[str, object]:
     if side.isdecimal():
-        remedy = "Give the whole list, as in --set 'faces=[1..19, {text: 20, scale: 0.9}]'."
+        remedy = "Give the whole list of faces, such as [1..19, {text: 20, scale: 0.9}]."
         raise mistake(f"a face cannot be picked by a number such as {side}.", remedy)
     if side not in SIDES:
         raise mistake(f'"{side}" is not a face of a cube.', suggest(side, SIDES))

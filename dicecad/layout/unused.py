@@ -65,9 +65,8 @@ def unused_keys(die: Die, sliced: bool = False) -> Iterator[Unused]:
     else:
         yield from given(die, "its marks are filled by an inlay", "material.paint_density")
     if material.is_sparse and not sliced:
-        yield from given(
-            die, "the layer model spreads infill evenly", "material.pattern", remedy="Use --slice."
-        )
+        remedy = "It counts when the die is sliced, as by `dicecad build --slice`."
+        yield from given(die, "the layer model spreads infill evenly", "material.pattern", remedy=remedy)
     if not (material.is_sparse or sliced):
         keys = ["material.top_layers", "material.bottom_layers", "material.pattern"]
         keys += ["material.profile"] * (material.infill is not None)

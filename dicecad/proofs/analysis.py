@@ -148,7 +148,9 @@ def exact_odds(design: Design, chances: Sequence[Sequence[float]] | None = None)
         pool = " + ".join(
             f"{die.copies} {die.name}" for die in (design.dice if len(design.dice) < 9 else several[:2])
         )
-        notes.append(f'`copies` is ignored: each die is thrown once. To throw several, use --pool "{pool}".')
+        notes.append(
+            f'`copies` is ignored: each die is thrown once. To throw several, ask for the pool "{pool}".'
+        )
     found = _analyse(rolls, notes) if rolls else Odds()
     proofs = () if chances else prove(design)
     return replace(found, names=tuple(names), labels=labels, proofs=proofs, left_out=tuple(notes))

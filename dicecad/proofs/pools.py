@@ -19,7 +19,9 @@ def answer(
 ) -> PoolOdds:
     """Everything is read, and its work estimated, before anything is counted."""
     if compare is not None and against is None:
-        raise InputError("there is no other pool to compare with.", "Add --against.", "--compare")
+        raise InputError(
+            "there is no other pool to compare with.", "Give a pool to roll against.", "--against"
+        )
     kinds = {die.name: partial(_outcomes, die) for die in dice}
     ours = read_pool(pool, kinds, "--pool")
     theirs = None if against is None else read_pool(against, kinds, "--against")
@@ -79,8 +81,8 @@ def _pairs(ours: Pool, theirs: Pool, compare: str | None, known: Sequence[str]) 
         return shared
     raise InputError(
         "the two pools have no symbol in common.",
-        f'Say what to compare, as in --compare "{ours.symbols[0]} vs {theirs.symbols[0]}".',
-        "--against",
+        f'Say what to compare, such as "{ours.symbols[0]} vs {theirs.symbols[0]}".',
+        "--compare",
     )
 
 

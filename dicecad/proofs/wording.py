@@ -26,7 +26,7 @@ def percent(chance: Fraction) -> str:
 
 def error_text(error: Fraction) -> str:
     """A relative error, which may be far below one per cent."""
-    return f"{float(error) * 100:.3g}%"
+    return f"{float(error):,.0%}" if error >= 1 else f"{float(error) * 100:.3g}%"
 
 
 def cycle_text(cycle: Cycle, names: Sequence[str]) -> str:

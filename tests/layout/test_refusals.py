@@ -189,8 +189,8 @@ def test_a_mesh_given_as_a_layout_is_named_as_one(tmp_path):
 def test_a_face_picked_by_number_in_a_setting_gets_a_remedy_that_works():
     with pytest.raises(InputError) as error:
         load("rpg", ["d20.faces.19.scale=0.9"])
-    setting = error.value.problems[0].remedy.split("'")[1]
-    assert load("rpg", [f"d20.{setting}"]).dice[-1].faces[19].scale == 0.9
+    faces = error.value.problems[0].remedy.partition("such as ")[2].removesuffix(".")
+    assert load("rpg", [f"d20.faces={faces}"]).dice[-1].faces[19].scale == 0.9
 
 
 def test_tuning_onto_a_file_keeps_its_earlier_text(cli, tmp_path):

@@ -54,6 +54,6 @@ def balance_warnings(balanced: Balanced, modelled: bool) -> tuple[str, ...]:
         out = 0.15 if material.slicing.fill_pattern != "gyroid" else 0.1 if material.is_generic else 0.06
         found.append(
             f"it is balanced for a model of PrusaSlicer's infill, which can be {out} mm out."
-            " Use --slice to balance on the G-code itself."
+            " `dicecad tune --slice` balances on the G-code itself."
         )
     return tuple(found)
