@@ -2,7 +2,7 @@
 
     python benchmarks/fuzz.py [--seconds 600] [--seed 0] [READER...]
 
-The readers are layouts, tallies, tables, gcode and pools. Each input must also take under five seconds of CPU.
+The readers are layouts, tallies, tables, gcode and pools. Each input has five seconds of CPU.
 """
 
 import argparse
@@ -68,7 +68,7 @@ READERS = {
     "tables": (
         [
             "name,size,1,2,3,4,5,6\nred,16,1,2,2,3,3,4\nblue,18,1,3,4,5,6,8\n",
-            "Our dice\n\ndie;face;count\nattack;hit;3\nattack;miss;3\nguard;block;2\nguard;;4\n",
+            "Our dice\n\ndie;face;label\nattack;1;hit\nattack;2;miss\nguard;1;block\nguard;2;duck\n",
             "| die | faces |\n|---|---|\n| a | 1-6 |\n| b | 2, 2, 4, 4, 9, 9 |\n",
             "AAEEGN\nABBJOO\nACHOPS\n",
         ],

@@ -1,6 +1,6 @@
 """Triangle meshes as plain values, and the integrals over what they enclose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -157,6 +157,27 @@ def shell_numbers(triangles: Ints) -> Ints:
         starts, ends = roots[starts], roots[ends]
         starts, ends = starts[starts != ends], ends[starts != ends]
     return roots[triangles[:, 0]]
+
+
+def loops_round(triangles: Ints) -> Iterator[Ints]:
+    """The loops of vertices round a patch of triangles, which run as its triangles do."""
+    edges = {edge for a, b, c in triangles.tolist() for edge in ((a, b), (b, c), (c, a))}
+    following = {start: end for start, end in sorted(edges) if (end, start) not in edges}
+    while following:
+        loop = [next(iter(following))]
+        while (vertex := following.pop(loop[-1])) != loop[0]:
+            loop.append(vertex)
+        yield np.array(loop)
+
+
+def shifted(matrix: Floats, shift: ArrayLike) -> Floats:
+    """An affine map (3, 4), followed by a shift (3,)."""
+    return np.column_stack([matrix[:, :3], matrix[:, 3] + np.asarray(shift)])
+
+
+def square(matrix: Floats) -> Floats:
+    """An affine map (3, 4) as a matrix (4, 4), which can be multiplied."""
+    return np.vstack([matrix, (0, 0, 0, 1)])
 
 
 def unit(vectors: ArrayLike) -> Floats:

@@ -41,7 +41,7 @@ def apply_styles(root: Any) -> None:
             del element.attrib[name]
         for name, value, *_ in (*typed, *declared):
             if re.fullmatch("[a-z][a-z-]*", name) and name not in _NOT_PROPERTIES:
-                _set(element, name, _substituted(value, known, 0))
+                _set(element, name, _substituted(value, known))
 
 
 def _rules(items: list[Any]) -> Iterator[Any]:
@@ -67,8 +67,9 @@ def _declarations(block: Any) -> list[tuple[str, str, bool]]:
     ]
 
 
-def _substituted(value: str, variables: dict[str, str], depth: int) -> str:
+def _substituted(value: str, variables: dict[str, str]) -> str:
     """A value with each `var()` written out. One that has no value and no fallback makes it `inherit`."""
+    depth = 0
     while found := re.search(r"var\(\s*(--[^\s,()]+)\s*(?:,((?:[^()]|\([^()]*\))*))?\)", value):
         value = (
             value[: found.start()] + variables.get(found[1], found[2] or "\0").strip() + value[found.end() :]

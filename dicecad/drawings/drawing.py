@@ -40,8 +40,7 @@ def normalised(
     if ink.is_empty():
         raise nothing_to_cut()
     left, bottom, right, top = ink.bounds()
-    box = CrossSection.square((right - left, top - bottom)).translate((left, bottom))
-    scale = 1 / longer_side(ink)
+    box, scale = _box_round(ink), 1 / longer_side(ink)
 
     def placed(outline: CrossSection) -> CrossSection:
         return outline.translate((-(left + right) / 2, -(bottom + top) / 2)).scale(scale)
@@ -61,6 +60,11 @@ def nothing_to_cut() -> InputError:
 def longer_side(outline: CrossSection) -> float:
     left, bottom, right, top = outline.bounds()
     return float(max(right - left, top - bottom))
+
+
+def _box_round(outline: CrossSection) -> CrossSection:
+    left, bottom, right, top = outline.bounds()
+    return CrossSection.square((right - left, top - bottom)).translate((left, bottom))
 
 
 def union(outlines: Sequence[CrossSection]) -> CrossSection:
@@ -91,6 +95,4 @@ def inverted(ink: CrossSection) -> CrossSection:
     side = longer_side(ink)
     if is_plate(ink):
         return ink.hull().offset(-_HAIR * side, JoinType.Miter) - ink
-    left, bottom, right, top = ink.bounds()
-    box = CrossSection.square((right - left, top - bottom)).translate((left, bottom))
-    return box.offset(_PLATE_MARGIN * side, JoinType.Round, quality=48) - ink
+    return _box_round(ink).offset(_PLATE_MARGIN * side, JoinType.Round, quality=48) - ink

@@ -10,7 +10,7 @@ from dicecad.marks.inks import FINEST_MM
 from dicecad.marks.mark import MIN_HEIGHT_MM, Flaw, Mark
 from dicecad.model.die import ResolvedDie
 
-_NAMED = 8
+_NAMED = 12  # faces, in one message
 
 
 def mark_warnings(die: ResolvedDie, marks: Sequence[Mark]) -> Iterator[Problem]:
@@ -25,15 +25,17 @@ def _warnings(die: ResolvedDie, marks: Sequence[Mark]) -> Iterator[tuple[str, st
     def flawed(flaw: Flaw) -> list[Mark]:
         return [mark for mark in marks if flaw in mark.relief.flaws]
 
+    def on(these: list[Mark], what: str) -> str:
+        return f"{faces_named(die, these)}: {what}"
+
     specks = [mark for mark in marks if (mark.relief.height_mm or math.inf) < _least_height(mark) - 1e-9]
     if specks:
         least = min(mark.relief.height_mm or 0 for mark in specks)
-        yield (
-            f"{_faces(die, specks)}: marks {least:.2g} mm tall are too small to print.",
-            _enlarge(die, specks),
-        )
+        yield on(specks, f"marks {least:.2g} mm tall are too small to print."), _enlarge(die, specks)
     if fine := [mark for mark in flawed("hairlines") if mark not in specks]:
-        what = f"{_faces(die, fine)}: some grooves are under {FINEST_MM} mm wide, too fine for any printer."
+        what = (
+            f"{faces_named(die, fine)}: some grooves are under {FINEST_MM} mm wide, too fine for any printer."
+        )
         yield what, "Add a `thicken` of 0.4 or more, for the face or under `marks`."
     border = die.marks.border
     if border and border.width < FINEST_MM:
@@ -41,18 +43,21 @@ def _warnings(die: ResolvedDie, marks: Sequence[Mark]) -> Iterator[tuple[str, st
         yield what, "Raise marks.border.width to 0.5 for resin, or 0.8 for filament."
     if shallow := [mark for mark in marks if mark.relief.depth_mm < FINEST_MM]:
         least = min(mark.relief.depth_mm for mark in shallow)
-        yield f"{_faces(die, shallow)}: marks {least:g} mm deep would hardly show.", "Raise the depth to 0.4."
+        yield (
+            on(shallow, f"marks {least:g} mm deep would hardly show."),
+            "Raise the depth to 0.4.",
+        )
     if blobs := flawed("filled in"):
         most = math.floor(20 * min(mark.relief.most_thickening for mark in blobs)) / 20
-        yield f"{_faces(die, blobs)}: thickening fills in the holes.", f"Lower `thicken` to {most:g}."
+        yield on(blobs, "thickening fills in the holes."), f"Lower `thicken` to {most:g}."
     if lost := flawed("lost to draft"):
-        what = f"{_faces(die, lost)}: strokes too narrow to have a floor at this draft are left out."
+        what = on(lost, "strokes too narrow to have a floor at this draft are left out.")
         yield what, "Lower marks.draft or the depth, or add a `thicken`."
     for mark in marks:
         if slip := file_as_text(mark.relief.text):
             yield slip[0].replace("would be", "is"), slip[1]
     if alike := flawed("no cue"):
-        what = f"{_faces(die, alike)}: upside down these read as each other, and version 1 gives them no cue."
+        what = on(alike, "upside down these read as each other, and version 1 gives them no cue.")
         yield what, "Set `version: 2` to give them one, or `marks: {underline: none}` to keep them so."
 
 
@@ -82,14 +87,14 @@ def mark_notes(die: ResolvedDie, marks: Sequence[Mark]) -> Iterator[str]:
     """What was done as it was asked, and may have been meant otherwise."""
     if pages := [mark for mark in marks if "light on dark" in mark.relief.flaws]:
         yield (
-            f"On {_faces(die, pages)}, the drawing is light on a dark page, so the page is cut and the "
+            f"On {faces_named(die, pages)}, the drawing is light on a dark page, so the page is cut and the "
             "picture left standing. To cut the picture, add `invert: true`."
         )
     if not die.marks.inlay and {mark.colour for mark in marks} - {colours_of(die)[1]}:
         yield "Its parts' colours are shown as paint. To print them, add `marks: {inlay: true}`."
 
 
-def _faces(die: ResolvedDie, marks: Iterable[Mark]) -> str:
+def faces_named(die: ResolvedDie, marks: Iterable[Mark]) -> str:
     in_order = sorted(marks, key=lambda mark: mark.face)
     labels = list(dict.fromkeys(f'"{" ".join(die.faces[mark.place].label.split())}"' for mark in in_order))
     more = f" and {len(labels) - _NAMED} more" * (len(labels) > _NAMED)

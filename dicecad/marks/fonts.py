@@ -10,7 +10,7 @@ from typing import NamedTuple
 import uharfbuzz as hb
 
 from dicecad.errors import InputError, suggest
-from dicecad.files import read_bytes
+from dicecad.files import change_stamp, read_bytes
 from dicecad.layout.values import is_font_file
 
 Axes = tuple[tuple[str, float], ...]
@@ -46,16 +46,7 @@ def open_font(name: str | None, axes: Axes = ()) -> hb.Font:
     else:
         path, index, instance = _installed(name)
         axes = (*instance, *axes)
-    return _font(path, index, axes, _stamp(path))
-
-
-def _stamp(path: Path) -> object:
-    """What changes whenever the file does."""
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None  # reading it will say why
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return _font(path, index, axes, change_stamp(path))
 
 
 @lru_cache(maxsize=32)

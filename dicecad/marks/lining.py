@@ -1,11 +1,11 @@
 """The surface that a cutter leaves in a face, ready to be stitched into a hole there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from dicecad.mesh import Floats, Ints, Mesh
+from dicecad.mesh import Floats, Ints, Mesh, loops_round
 
 IN_PLANE_MM = 1e-5  # above the error in a polyhedron's corners, and below the first step of any rounded edge
 
@@ -34,14 +34,3 @@ class Lining(NamedTuple):
 
     def transformed(self, matrix: Floats) -> "Lining":
         return Lining(self.mesh.transformed(matrix), self.rims)
-
-
-def loops_round(triangles: Ints) -> Iterator[Ints]:
-    """The loops of vertices round a patch of triangles, which run as its triangles do."""
-    edges = {edge for a, b, c in triangles.tolist() for edge in ((a, b), (b, c), (c, a))}
-    following = {start: end for start, end in sorted(edges) if (end, start) not in edges}
-    while following:
-        loop = [next(iter(following))]
-        while (vertex := following.pop(loop[-1])) != loop[0]:
-            loop.append(vertex)
-        yield np.array(loop)

@@ -100,9 +100,8 @@ def _changes(die: ResolvedDie, fault: Fault, name: str) -> Iterator[_Change]:
     factors, key = (_MORE, name.removeprefix("larger ")) if name.startswith("larger ") else (_LESS, name)
     verb = "raise" if factors is _MORE else "lower"
     if key == "version":
-        yield from [_Change("set `version: 2`, in which words wrap", replace(die, version=2))] * (
-            die.version < 2
-        )
+        if die.version < 2:
+            yield _Change("set `version: 2`, in which words wrap", replace(die, version=2))
     elif key == "edges.radius":
         for value in _values(die.blank.radius_mm, (0.7, 0.4)):
             yield _Change(

@@ -144,9 +144,8 @@ def _size(labels: list[_Label]) -> None:
     else:
         centred, worst = min(((label.fit(), label) for label in labels), key=lambda pair: pair[0])
         # A wide number in a triangle is set a little towards the base, where there is more room.
-        drops = [
-            share * worst.job.upright_room.radius for share in _DROPS_AT_TIP * first.fills_tip or [_DROP]
-        ]
+        shares = _DROPS_AT_TIP if first.fills_tip else [_DROP]
+        drops = [share * worst.job.upright_room.radius for share in shares]
         em_mm, drop = max((min(label.fit(drop) for label in labels), drop) for drop in drops)
         if em_mm <= centred * (1 if first.fills_tip else _WORTH_DROPPING):
             em_mm, drop = centred, 0.0

@@ -1,5 +1,6 @@
 """How fine a mark's grooves, walls and islands are, against what printers can make."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,6 @@ from dicecad.printing.options import Printer
 
 _MOST_LOST = 0.15  # of a mark's area: sharp corners and the tips of strokes alone lose less
 _PRECISION_MM = 0.005
-_FACES_NAMED = 12
 
 Test = Callable[[CrossSection, float], bool]
 
@@ -72,8 +72,11 @@ def finest(inks: Sequence[CrossSection], passes: Test, width: float) -> float:
     return width
 
 
-def faces_named(die: ResolvedDie, marks: Iterable[Mark]) -> str:
-    places = sorted((die.places[mark.place] for mark in marks), key=lambda place: place.index)
-    labels = list(dict.fromkeys(f'"{place.face.label}"' for place in places))
-    more = f" and {len(labels) - _FACES_NAMED} more" * (len(labels) > _FACES_NAMED)
-    return f"face{'s' * (len(labels) > 1)} {', '.join(labels[:_FACES_NAMED])}{more}"
+def rounded_down(length: float) -> float:
+    """To a twentieth of a millimetre, for a remedy."""
+    return math.floor(round(20 * length, 6)) / 20
+
+
+def depth_key(die: ResolvedDie, marks: Iterable[Mark]) -> str:
+    """What a remedy calls the key that sets these marks' depth."""
+    return "their `depth`" if any(die.places[mark.place].face.depth for mark in marks) else "marks.depth"

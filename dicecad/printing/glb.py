@@ -7,7 +7,7 @@ import numpy as np
 import trimesh
 from trimesh.visual.material import PBRMaterial
 
-from dicecad.mesh import Floats
+from dicecad.mesh import Floats, shifted, square
 from dicecad.printing.plates import Placed
 
 _TO_GLTF = np.array([(0.001, 0, 0, 0), (0, 0, 0.001, 0), (0, -0.001, 0, 0), (0, 0, 0, 1)])  # metres, y up
@@ -17,13 +17,12 @@ def glb_bytes(placed: Placed) -> bytes:
     scene = trimesh.Scene()
     numbers = {piece: number for number, piece in enumerate(dict.fromkeys(piece for piece, _ in placed), 1)}
     for copy, (piece, at) in enumerate(placed, 1):
-        matrix = _TO_GLTF @ np.vstack([np.column_stack([np.eye(3), at]), (0, 0, 0, 1)])
+        matrix = _TO_GLTF @ square(shifted(np.eye(3, 4), at))
         for part in piece.parts:
             name = f"{numbers[piece]} {piece.name} {part.name}"
             if name not in scene.geometry:
-                linear = (
-                    np.array(list(bytes.fromhex(part.colour[1:]))) / 255
-                ) ** 2.2  # glTF's factors are not sRGB
+                srgb = np.array(list(bytes.fromhex(part.colour[1:]))) / 255
+                linear = srgb**2.2  # as glTF's factors are
                 material = PBRMaterial(
                     part.name, baseColorFactor=[*linear, 1.0], metallicFactor=0, roughnessFactor=0.5
                 )

@@ -7,7 +7,7 @@ from dicecad.errors import InputError
 from dicecad.mesh import Floats, Mesh
 from dicecad.shapes.blank import Frame
 from dicecad.shapes.edges import EDGE_STYLES, Softening
-from dicecad.shapes.make import MIN_RADIUS_MM
+from dicecad.shapes.make import edges_of
 from dicecad.shapes.polyhedron import Polyhedron
 from dicecad.shapes.spots import compass
 from dicecad.solid.csg import marked
@@ -52,5 +52,5 @@ def undersized(solid: Solid, play: float = 0) -> Mesh:
         raise InputError(f"taking {layer:g} mm off every face leaves no blank.", remedy, die.where("master"))
     layer -= play
     whole, radius = Polyhedron(blank.normals, blank.distances - layer), blank.radius_mm - layer
-    style = die.form.edge_style if radius > MIN_RADIUS_MM else "sharp"
-    return EDGE_STYLES[style](Softening(whole, whole.shrunk(max(radius, 0)), radius, die.tolerance))
+    style, radius = edges_of(die.form, radius)
+    return EDGE_STYLES[style](Softening(whole, whole.shrunk(radius), radius, die.tolerance))

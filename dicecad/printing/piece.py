@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 from manifold3d import Manifold
-from numpy.typing import ArrayLike
 
 from dicecad.mesh import Floats, Mesh
 from dicecad.printing.check import Expected
@@ -47,13 +46,3 @@ def plain_piece(name: str, tag: str, shape: Manifold, colour: str, turn: Floats 
     linear = np.eye(3) if turn is None else turn
     pose = np.column_stack([linear, (0, 0, -(mesh.vertices @ linear[2]).min())])
     return Piece(name, tag, (Part("body", mesh, Expected(shape.volume()), colour).transformed(pose),), pose)
-
-
-def shifted(matrix: Floats, shift: ArrayLike) -> Floats:
-    """An affine map (3, 4), followed by a shift (3,)."""
-    return np.column_stack([matrix[:, :3], matrix[:, 3] + np.asarray(shift)])
-
-
-def square(matrix: Floats) -> Floats:
-    """An affine map (3, 4) as a matrix (4, 4), which can be multiplied."""
-    return np.vstack([matrix, (0, 0, 0, 1)])

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dicecad.errors import Problem
+from dicecad.marks.advice import faces_named
 from dicecad.marks.mark import Mark
 from dicecad.model.die import ResolvedDie
 from dicecad.model.stance import printed_rotation
-from dicecad.printing.fineness import PRINTERS, Limits, faces_named
+from dicecad.printing.fineness import PRINTERS, Limits, depth_key, rounded_down
 from dicecad.printing.options import Printer
-from dicecad.printing.thin_walls import behind_marks, over_cavities, rounded_down
+from dicecad.printing.thin_walls import behind_marks, over_cavities
 from dicecad.printing.too_fine import remedy, shortfalls
 from dicecad.solid.solid import Solid
 
@@ -78,9 +79,9 @@ def _too_thin(solid: Solid, limits: Limits) -> Iterator[Finding]:
         yield Finding("cavity", what, cure, die.where("cavities", index))
     if walls := dict(behind_marks(solid, needed)):
         depth = rounded_down(min(mark.relief.depth_mm - (needed - wall) for mark, wall in walls.items()))
-        key = "their `depth`" if any(die.places[mark.place].face.depth for mark in walls) else "marks.depth"
+        cure = f"Lower {depth_key(die, walls)} to {depth:g}." if depth > 0 else "Raise size."
         what = f"the wall behind the marks is only {min(walls.values()):.2f} mm thick; {needs}"
-        yield _about(die, walls, "floors", what, f"Lower {key} to {depth:g}." if depth > 0 else "Raise size.")
+        yield _about(die, walls, "floors", what, cure)
 
 
 def _in_mid_air(solid: Solid) -> Iterator[Finding]:

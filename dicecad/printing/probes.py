@@ -26,6 +26,5 @@ def _within(mark: Mark) -> Floats:
     names, firsts = np.unique(strokes[order], return_index=True)
     largest = order[firsts][np.bincount(strokes, areas)[names] > _SMALLEST_MM2]
     points = _OFF_CENTRE @ tool.vertices[tool.triangles[largest]] * (1, 1, 0.5)
-    if relief.repeats is not None:
-        points = (points[:, None] + np.asarray(relief.repeats)).reshape(-1, 3)
+    points = (points[:, None] + relief.repeats).reshape(-1, 3)
     return np.asarray(points @ matrix[:, :3].T + matrix[:, 3])

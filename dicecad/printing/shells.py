@@ -3,13 +3,14 @@
 They part along the edges that outline the die from above, so no mark is cut in two and both lift off.
 """
 
+from itertools import pairwise
 from math import ceil
 
 import numpy as np
 from manifold3d import Manifold
 
 from dicecad.errors import InputError
-from dicecad.mesh import Floats, Mesh, unit
+from dicecad.mesh import Floats, Mesh, loops_round, unit
 from dicecad.model.stance import pointing_down
 from dicecad.printing.masters import undersized
 from dicecad.shapes.blank import Blank
@@ -60,11 +61,11 @@ def _over_the_top(blank: Blank) -> Manifold:
     large = hull(2 * Polyhedron(blank.normals, blank.distances).corners)
     a, b, c = large.vertices[large.triangles.T]
     facing = blank.normals[(unit(a + b + c) @ (blank.normals / blank.distances[:, None]).T).argmax(axis=1)]
-    upper = large.triangles[facing[:, 2] > _UPRIGHT].tolist()
-    edges = {(start, end) for a, b, c in upper for start, end in ((a, b), (b, c), (c, a))}
-    centre = len(large.vertices)
-    sides = [(end, start, centre) for start, end in sorted(edges) if (end, start) not in edges]
-    return Mesh(np.vstack([large.vertices, np.zeros(3)]), np.array(upper + sides)).manifold()
+    upper, centre = large.triangles[facing[:, 2] > _UPRIGHT], len(large.vertices)
+    sides = [
+        np.column_stack([np.roll(rim, -1), rim, np.full(len(rim), centre)]) for rim in loops_round(upper)
+    ]
+    return Mesh(np.vstack([large.vertices, np.zeros(3)]), np.vstack([upper, sides])).manifold()
 
 
 def _largest(shape: Manifold) -> Manifold:

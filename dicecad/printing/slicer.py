@@ -81,9 +81,8 @@ def _sliced(stl: bytes, config: str, density: float, on_tip: bool) -> Mass:
         arguments = ["--load", str(ini), "--post-process", "", "--output", str(gcode), str(model)]
         if "binary_gcode = 1" in config:
             arguments.insert(0, "--no-binary-gcode")  # a flag that versions before 2.7 refuse
-        said = _run(
-            ["--raft-layers", "1", *arguments] if on_tip else arguments
-        )  # or the first layer is empty
+        raft = ["--raft-layers", "1"] * on_tip  # or the first layer is empty
+        said = _run([*raft, *arguments])
         if not gcode.exists():
             raise InputError(
                 f"PrusaSlicer could not slice it: {said}",

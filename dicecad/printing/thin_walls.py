@@ -1,27 +1,19 @@
 """Thin walls inside a die: over a cavity, and behind the marks of a flat die."""
 
 from collections.abc import Iterator
-from math import floor
-
-import numpy as np
-from manifold3d import Manifold
 
 from dicecad.marks.mark import Mark
+from dicecad.solid.cavities import air_round
 from dicecad.solid.solid import Solid
 
 _OPPOSITE = -0.9  # the cosine between two faces that lie back to back
-
-
-def rounded_down(length: float) -> float:
-    return floor(round(20 * length, 6)) / 20
 
 
 def over_cavities(solid: Solid, needed: float) -> Iterator[tuple[int, float]]:
     """Each cavity that comes nearer than this to the surface, a mark or another cavity, and how near."""
     if not solid.voids:
         return
-    skin = solid.body.shells()[0]
-    outside = Manifold.cube(4 * np.ptp(skin.bounds, axis=0), center=True) - skin.manifold()
+    outside = air_round(solid.body.shells()[0])
     voids = [void.manifold() for void in solid.voids]
     for index, void in enumerate(voids):
         wall = min(void.min_gap(other, needed) for other in (outside, *voids[:index]))

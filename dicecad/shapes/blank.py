@@ -49,9 +49,7 @@ class Blank:
     core: Floats  # (n, 3): a ball of `radius_mm` swept over their hull is the `round` blank
     radius_mm: float  # 0 for sharp edges
     mesh: Mesh  # with its edge style
-    downs: (
-        Floats  # (n, 3): for each way to lie, in the `as-listed` order, the normal that points at the table
-    )
+    downs: Floats  # (n, 3): for each way to lie, in `as-listed` order, the normal that points at the table
     spots: tuple[tuple[Spot, ...], ...]  # and where the label is then read: one spot on top, or three on a d4
     lead_mm: float | None = None  # where the highest label is the one to read, the least that it leads by
 

@@ -155,9 +155,8 @@ def highest_spots(job: Softening, style: str, downs: Floats) -> tuple[list[tuple
         if choice := _choose(trials, heights, lift, radius, ample):
             chosen, rests = choice
             lead = _least_lead(heights[chosen], rests)
-            merit *= min(
-                np.bincount(rests).min(), 2
-            )  # a label on each side of the top is seen from all round
+            # A label on each side of the top is seen from all round.
+            merit *= min(np.bincount(rests).min(), 2)
             if (worth := merit * min(lead - _TIED_MM, ample)) > best:
                 best, lead_mm, found = worth, lead, (trials.points[chosen], trials.face[chosen], rests)
     if found is None:

@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from dicecad.errors import InputError
+from dicecad.files import change_stamp
 from dicecad.mesh import Floats, unit
 from dicecad.meshfile import read_points
 from dicecad.shapes import facets
 from dicecad.shapes.catalogue import MAX_LABELS, MAX_SIZE_MM, MIN_SIZE_MM
 from dicecad.shapes.edges import EDGE_STYLES, usual_radius
 from dicecad.shapes.form import Form, Points
-from dicecad.shapes.make import MIN_RADIUS_MM, softening, true_to_size
+from dicecad.shapes.make import edges_of, softening, true_to_size
 from dicecad.shapes.polyhedron import Polyhedron
 
 # Of a face's height. With less footing than this, a die tips off it for a rise of under a 5,000th.
@@ -28,9 +29,7 @@ def hull_form(form: Form, source: Points | str | None, labels: int | None) -> Fo
 
     Bevels and near twins are closed over while there are more stable faces than `labels`.
     """
-    stamp = None
-    if isinstance(source, str) and Path(source).is_file():  # so that a changed file is read again
-        stamp = Path(source).stat().st_mtime_ns, Path(source).stat().st_size
+    stamp = change_stamp(Path(source)) if isinstance(source, str) else None
     return _hull_form(form, source, stamp, labels or 0)
 
 
@@ -98,8 +97,7 @@ def _tidied(whole: Polyhedron, simplified: bool, labels: int) -> Polyhedron:
 
 def _with_edges(whole: Polyhedron, form: Form, radius: float, upward: Floats) -> tuple[Polyhedron, Floats]:
     """The polyhedron that is true to size with such edges, and each face's footing over its height."""
-    style = "sharp" if radius < MIN_RADIUS_MM else form.edge_style
-    radius = 0.0 if style == "sharp" else radius
+    style, radius = edges_of(form, radius)
     if form.size:
         whole = true_to_size(whole, style, radius, form.tolerance, form.size, upward)
     job = softening(whole, style, radius, _ROUGH_MM)

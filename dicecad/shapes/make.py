@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from dicecad.errors import InputError
-from dicecad.mesh import Floats, Mesh
+from dicecad.mesh import Floats, Mesh, square
 from dicecad.shapes import planes
 from dicecad.shapes.blank import Blank, Frame, Spot
 from dicecad.shapes.budget import cap_triangles, require_affordable
@@ -31,8 +31,7 @@ def make_blank(form: Form) -> Blank:
     if across is not None:
         whole = whole.scaled(size / np.ptp(whole.corners @ across))
     radius = usual_radius(form.edge_style, whole) if form.edge_radius is None else form.edge_radius
-    style = "sharp" if radius < MIN_RADIUS_MM else form.edge_style
-    radius = 0.0 if style == "sharp" else radius
+    style, radius = edges_of(form, radius)
     if across is not None:
         whole = true_to_size(whole, style, radius, tolerance, size, across)
     if form.distances:
@@ -56,10 +55,9 @@ def make_blank(form: Form) -> Blank:
     pose = _pose(mesh, None if form.traits.box else downs[0], spots[0][0].frame)
     rotation, shift = pose[:, :3], pose[:, 3]
     normals = whole.normals @ rotation.T
-    square = np.vstack([pose, (0, 0, 0, 1)])
 
     def posed(spot: Spot) -> Spot:
-        return Spot(spot.facet, Frame((square @ np.vstack([spot.frame.matrix, (0, 0, 0, 1)]))[:3]), spot.flat)
+        return Spot(spot.facet, Frame(pose @ square(spot.frame.matrix)), spot.flat)
 
     return Blank(
         form=form,
@@ -73,6 +71,13 @@ def make_blank(form: Form) -> Blank:
         downs=downs @ rotation.T + 0.0,
         spots=tuple(tuple(map(posed, group)) for group in spots),
         lead_mm=lead_mm,
+    )
+
+
+def edges_of(form: Form, radius: float) -> tuple[str, float]:
+    """The style and radius that are built: sharp edges have no radius, and too small a radius is sharp."""
+    return (
+        ("sharp", 0.0) if radius < MIN_RADIUS_MM or form.edge_style == "sharp" else (form.edge_style, radius)
     )
 
 

@@ -33,16 +33,18 @@ def void_of(cavity: Cavity, tolerance: float, rotation: Floats | None = None) ->
     return mesh.moved(cavity.centre)
 
 
+def air_round(skin: Mesh) -> Manifold:
+    """A box with the die taken out of it, so that a void's gap to it is the void's wall."""
+    return Manifold.cube(4 * np.ptp(skin.bounds, axis=0), center=True) - skin.manifold()
+
+
 def make_voids(die: ResolvedDie, marks: Sequence[Mark]) -> tuple[Mesh, ...]:
     if not die.cavities:
         return ()
     across = sum(2 * cavity.radius for cavity in die.cavities)
     require_affordable(cap_triangles(across, die.tolerance), die.where("tolerance"))
     blank = die.blank
-    whole = blank.mesh.manifold()
-    # The die's skin is the inside of a box round it, so a void's gap to it is its wall.
-    outside = Manifold.cube(4 * np.ptp(blank.mesh.vertices, axis=0), center=True) - whole
-    obstacles = [outside, *(mark.tool.manifold() for mark in marks if not mark.relief.raised)]
+    obstacles = [air_round(blank.mesh), *(mark.tool.manifold() for mark in marks if not mark.relief.raised)]
     voids = []
     for index, cavity in enumerate(die.cavities):
         room = float((blank.distances - blank.normals @ cavity.centre).min())

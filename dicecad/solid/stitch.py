@@ -10,9 +10,9 @@ import numpy as np
 from manifold3d import triangulate
 
 from dicecad.errors import CheckError
-from dicecad.marks.lining import IN_PLANE_MM, loops_round
+from dicecad.marks.lining import IN_PLANE_MM
 from dicecad.marks.mark import Mark
-from dicecad.mesh import Floats, Ints, Mesh
+from dicecad.mesh import Floats, Ints, Mesh, loops_round
 from dicecad.shapes.blank import Blank
 from dicecad.shapes.polygons import cross_2d
 

@@ -11,11 +11,11 @@ from manifold3d import CrossSection, Manifold, OpType
 
 from dicecad.errors import InputError, Problem
 from dicecad.layout.kit import Box
-from dicecad.mesh import Floats
+from dicecad.mesh import Floats, shifted
 from dicecad.printing.kit.lid import lid_art
 from dicecad.printing.kit.rows import in_rows
 from dicecad.printing.lying import Lying, showing_highest
-from dicecad.printing.piece import Piece, plain_piece, shifted
+from dicecad.printing.piece import Piece, plain_piece
 from dicecad.shapes.polygons import circle
 from dicecad.solid.solid import Solid
 

@@ -13,14 +13,14 @@ from manifold3d import CrossSection, Manifold, OpType
 
 from dicecad.errors import Problem
 from dicecad.layout.kit import Mould
-from dicecad.mesh import Floats
-from dicecad.printing.fineness import faces_named, finest, grooves_open, ink_of
+from dicecad.marks.advice import faces_named
+from dicecad.mesh import Floats, shifted
+from dicecad.printing.fineness import depth_key, finest, grooves_open, ink_of, rounded_down
 from dicecad.printing.kit.rows import in_rows
 from dicecad.printing.lying import Lying, on_top_face
 from dicecad.printing.masters import undersized
-from dicecad.printing.piece import Piece, plain_piece, shifted
+from dicecad.printing.piece import Piece, plain_piece
 from dicecad.printing.platforms import platform, platform_height
-from dicecad.printing.thin_walls import rounded_down
 from dicecad.solid.solid import Solid
 
 MAX_MASTERS = 100  # in one slab
@@ -154,13 +154,10 @@ def mould_warnings(solid: Solid) -> Iterator[Problem]:
         deepest = max(mark.relief.depth_mm for mark in slender)
         width = finest(list(slender.values()), grooves_open, deepest / _SLENDEREST)
         safe = rounded_down(_SLENDEREST * width)
-        own = any(die.places[mark.place].face.depth for mark in slender)
         yield Problem(
             f"{faces_named(die, slender)}: grooves as fine as {width:.2f} mm and {deepest:g} mm deep"
             " leave thin fins of silicone, which would tear.",
-            f"Lower {'their `depth`' if own else 'marks.depth'} to {safe:g}."
-            if safe >= 0.2
-            else "Use bolder marks.",
+            f"Lower {depth_key(die, slender)} to {safe:g}." if safe >= 0.2 else "Use bolder marks.",
             die.where(),
         )
     if solid.voids:
