@@ -3,7 +3,6 @@
 They part along the edges that outline the die from above, so no mark is cut in two and both lift off.
 """
 
-from itertools import pairwise
 from math import ceil
 
 import numpy as np
