@@ -64,7 +64,7 @@ def _over_the_top(blank: Blank) -> Manifold:
     sides = [
         np.column_stack([np.roll(rim, -1), rim, np.full(len(rim), centre)]) for rim in loops_round(upper)
     ]
-    return Mesh(np.vstack([large.vertices, np.zeros(3)]), np.vstack([upper, sides])).manifold()
+    return Mesh(np.vstack([large.vertices, np.zeros(3)]), np.vstack([upper, *sides])).manifold()
 
 
 def _largest(shape: Manifold) -> Manifold:
