@@ -11,10 +11,7 @@ from dicecad.layout.validate import Validator
 
 
 def material_from(overrides: Sequence[str], source: str) -> Material | None:
-    """The material that settings such as material.infill=15% describe, or None if there are none.
-
-    A name is written out as its density, so that even the default one replaces what G-code states.
-    """
+    """The material that settings such as material.infill=15% describe, or None if there are none."""
     keys = Keys()
     for setting in overrides:
         path, value = parse_setting(setting)
@@ -31,6 +28,4 @@ def material_from(overrides: Sequence[str], source: str) -> Material | None:
     material = validator.validate(Material, keys["material"])
     if validator.problems:
         raise InputError.of(validator.problems)
-    if material and keys["material"].get("name"):
-        return material.model_copy(update={"density": material.density_g_cm3})
     return material

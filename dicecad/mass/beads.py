@@ -35,7 +35,7 @@ class Print:
 
 
 def print_of(path: Toolpath, material: Material | None = None) -> Print:
-    """The densities are the file's, unless `material` has a `density` or is other than the default PLA."""
+    """The densities are the file's, unless `material` was given a `name` or a `density`."""
     if not len(path.fed):
         raise InputError("it prints no object.", "Give the text G-code that a slicer exports for one die.")
     offsets = _nozzle_offsets(path)
@@ -105,7 +105,8 @@ def _mm3_per_unit(path: Toolpath, sides_mm2: Floats, notes: list[str]) -> Floats
 
 
 def _densities(path: Toolpath, material: Material, notes: list[str]) -> Floats | float:
-    if material.density or material.name != Material().name:
+    # To name PLA is a choice, though it is also the default, so here it matters that the key was given.
+    if material.density or "name" in material.model_fields_set:
         return material.density_g_cm3
     if (densities := _by_tool(path, "filament_density")) is not None:
         return densities

@@ -162,11 +162,13 @@ def _opposite_sum(design: Design) -> Verdict:
                 )
     if not sums:
         return False, "no die has numbered faces that lie opposite each other."
+    weighted = any(len(set(die.weights or ())) > 1 and die.weighting != "none" for die in design.dice)
+    when = ", before weighting moves any label" * weighted
     if len(sums) == len(design.dice) and len(set(sums.values())) == 1:
-        return True, f"opposite faces add up to {sums[design.dice[0].name]} on every die."
+        return True, f"opposite faces add up to {sums[design.dice[0].name]} on every die{when}."
     each = ", ".join(f'{total} on "{name}"' for name, total in sums.items())
     rest = "" if len(sums) == len(design.dice) else "; the other dice have no opposite faces"
-    return True, f"opposite faces add up to {each}{rest}."
+    return True, f"opposite faces add up to {each}{when}{rest}."
 
 
 def _opposite_values(die: Die) -> Iterator[tuple[Fraction, Fraction]]:

@@ -21,9 +21,9 @@ def tube(tmp_path):
     return path
 
 
-@pytest.mark.parametrize("material", [None, Material(), Material(name="pla")])
-def test_equal_materials_weigh_alike(tube, material):
-    assert read_specimen(tube, material).mass.mass_g == pytest.approx(2 * VOLUME_CM3)
+@pytest.mark.parametrize(("material", "density"), [(None, 2), (Material(), 2), (Material(name="pla"), 1.24)])
+def test_the_files_density_holds_unless_a_material_is_named(tube, material, density):
+    assert read_specimen(tube, material).mass.mass_g == pytest.approx(density * VOLUME_CM3)
 
 
 @pytest.mark.parametrize(
