@@ -31,20 +31,22 @@ def sheet_picture(skin: Skin, zoom: float = 1) -> Image.Image:
     normals = skin.solid.blank.normals
     # A strip along the middle of an edge goes to both faces, or else it would leave them lopsided.
     lean = np.where(skin.inked, 2, np.einsum("ij,ij->i", skin.flat, normals[skin.facets]))
-    faces = []
+    # A sphere's triangles do not divide neatly among faces.
+    on_ball = skin.solid.resolved.form.edge_style == "ball"
+    faces, extents = [], []
     for facet, frame in _frames(skin).items():
-        chosen = (skin.facets == facet) | (np.abs(skin.flat @ normals[facet] - lean) < _ALIKE)
-        if (
-            skin.solid.resolved.form.edge_style == "ball"
-        ):  # a sphere's triangles do not divide neatly among faces
-            chosen &= skin.inked | (skin.flat @ normals[facet] > 1 - _ALIKE)
-        corners = skin.mesh.vertices[skin.mesh.triangles[chosen]] @ frame.matrix[:, :3] * (1, -1, 1)
-        shown = facing(corners)
-        chosen[chosen] = shown
+        square_on = skin.flat @ normals[facet]
+        chosen = (skin.facets == facet) | (np.abs(square_on - lean) < _ALIKE)
+        if on_ball:
+            chosen &= skin.inked | (square_on > 1 - _ALIKE)
+        points = skin.mesh.vertices[skin.mesh.triangles[chosen].ravel()]
+        corners = (points @ (frame.matrix[:, :3] * (1, -1, 1))).reshape(-1, 3, 3)
+        chosen[chosen] = shown = facing(corners)
         corners = corners[shown]
-        corners -= (corners.min(axis=(0, 1)) + corners.max(axis=(0, 1))) / 2
-        faces.append((corners, lit(skin, chosen, frame.matrix[:, :3].T)))
-    extent = np.max([np.ptp(corners[..., :2], axis=(0, 1)) for corners, _ in faces], axis=0)
+        low, high = np.array([(axis.min(), axis.max()) for axis in corners.T]).T
+        faces.append((corners - (low + high) / 2, lit(skin, chosen, frame.matrix[:, :3].T)))
+        extents.append((high - low)[:2])
+    extent = np.max(extents, axis=0)
     margin = _MARGIN * math.sqrt(extent.prod())
     cell = extent + margin
     columns = _columns(len(faces), cell[0] / cell[1])

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageColor, ImageDraw, ImageFilter
 
 from dicecad.mesh import Floats, unit
+from dicecad.shapes.polygons import cross_2d
 from dicecad.views.raster import rasterise
 from dicecad.views.skin import Skin
 
@@ -28,6 +29,7 @@ _SHADE_MM = 2.2  # this deep in a mark, half the light is lost
 _SHADOW_RAYS = 15
 _SHADOW_POINTS = 200  # of the blank's vertices: a blurred outline needs no more
 _SHADOW_PIXELS = 90  # across a shadow as drawn, before it is enlarged
+_SHADOW_OPACITY = [round(170 * (level / 255) ** 1.4) for level in range(256)]  # by the light that is lost
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class Camera:
         """Points (n, 3) as pixel x, pixel y and nearness, which is linear across a triangle's picture."""
         right, up, towards = self.axes @ points.T
         near = self.scale * self.distance_mm / (self.distance_mm - towards)
-        return np.column_stack([self.centre[0] + right * near, self.centre[1] - up * near, near])
+        return np.array([self.centre[0] + right * near, self.centre[1] - up * near, near]).T
 
 
 def backdrop(skins: Iterable[Skin]) -> str:
@@ -59,28 +61,27 @@ def backdrop(skins: Iterable[Skin]) -> str:
 
 def lit(skin: Skin, chosen: NDArray[np.bool_], turn: Floats) -> Floats:
     """Colours (n, 3, 3) of the chosen triangles' corners. `turn` takes the die's frame to the camera's."""
-    normals = (skin.normals[chosen].reshape(-1, 3) @ turn.T).astype(np.float32)
-    diffuse = _AMBIENT * (1 + 0.3 * normals[:, 1])
-    gloss = 0.006 + 0.07 * (1 - np.abs(normals[:, 2])) ** 3  # any plastic shines at a glancing angle
+    normals = (turn @ skin.normals[chosen].reshape(-1, 3).T).astype(np.float32)
+    diffuse = _AMBIENT * (1 + 0.3 * normals[1])
+    gloss = 0.006 + 0.07 * (1 - np.abs(normals[2])) ** 3  # any plastic shines at a glancing angle
     for direction, share, shine, tightness in _LAMPS:
-        diffuse += share * np.maximum(normals @ direction.astype(np.float32), 0)
+        diffuse += share * np.maximum(direction.astype(np.float32) @ normals, 0)
         halfway = unit(np.add(direction, (0, 0, 1))).astype(np.float32)
-        gloss += shine * np.exp(tightness * (normals @ halfway - 1))
+        gloss += shine * np.exp(tightness * (halfway @ normals - 1))
     paints = (np.array([ImageColor.getrgb(colour) for colour in skin.colours], np.float32) / 255) ** _GAMMA
     diffuse += _BOUNCE * paints[0].mean() * (1 - diffuse)
     inked = np.repeat(skin.inked[chosen], 3)
-    gloss[inked] *= 0.25  # ink is matt
-    diffuse[inked] = 0.34 + 0.74 * diffuse[inked]
+    gloss = np.where(inked, 0.25 * gloss, gloss)  # ink is matt
+    diffuse = np.where(inked, 0.34 + 0.74 * diffuse, diffuse)
     diffuse /= 1 + np.maximum(skin.sunk_mm[chosen].ravel(), 0) / _SHADE_MM / 4
-    light = np.minimum(paints[np.repeat(skin.paints[chosen], 3)] * diffuse[:, None], 1)
-    light += (1 - light) * gloss[:, None]
-    return np.asarray(1 + 253 * light ** (1 / _GAMMA)).reshape(-1, 3, 3)
+    light = np.minimum(paints.T.take(np.repeat(skin.paints[chosen], 3), axis=1) * diffuse, 1)
+    light += (1 - light) * gloss
+    return np.asarray(1 + 253 * light ** (1 / _GAMMA)).T.reshape(-1, 3, 3)
 
 
 def facing(corners: Floats) -> NDArray[np.bool_]:
     """Which projected triangles (m, 3, 2+) show their outside. Pixel rows run downwards."""
-    a, b = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-    return np.asarray(a[:, 0] * b[:, 1] < a[:, 1] * b[:, 0])
+    return cross_2d(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) < 0
 
 
 def draw_die(canvas: Image.Image, skin: Skin, pose: Floats, camera: Camera) -> None:
@@ -93,7 +94,7 @@ def draw_die(canvas: Image.Image, skin: Skin, pose: Floats, camera: Camera) -> N
     shown = facing(corners)
     corners = corners[shown]
     # Light falls off away from the main lamp, which keeps a flat face from looking like a cut-out.
-    falloff = 1 - 0.07 * corners[..., :1] / width - 0.10 * corners[..., 1:2] / height
+    falloff = 1 - corners @ [[0.07 / width], [0.10 / height], [0]]
     sprite = rasterise(corners, lit(skin, shown, camera.axes @ pose[:, :3]) * falloff, (width, height))
     canvas.paste(sprite, tuple(low), sprite)
 
@@ -104,10 +105,10 @@ def draw_shadow(canvas: Image.Image, skin: Skin, pose: Floats, camera: Camera) -
     points = vertices[:: len(vertices) // _SHADOW_POINTS + 1]
     turns = np.arange(_SHADOW_RAYS)
     spread = 0.5 * np.sqrt((turns + 0.5) / _SHADOW_RAYS) * np.exp(2.39996j * turns)  # a sunflower's spiral
-    outlines = []
-    for ray in spread + (0.24 + 0.1j):
-        fallen = camera.project(points + points[:, 2:] * (ray.real, ray.imag, -1))
-        outlines += CrossSection.hull_points(np.ascontiguousarray(fallen[:, :2])).to_polygons()
+    rays = np.column_stack([0.24 + spread.real, 0.1 + spread.imag, -np.ones(_SHADOW_RAYS)])
+    fallen = camera.project((points + points[:, 2:] * rays[:, None]).reshape(-1, 3))[:, :2]
+    hulls = map(CrossSection.hull_points, np.split(np.ascontiguousarray(fallen), _SHADOW_RAYS))
+    outlines = [outline for hull in hulls for outline in hull.to_polygons()]
     corners = np.concatenate(outlines)
     coarse = max(np.ptp(corners, axis=0).max() / _SHADOW_PIXELS, 1)
     low = np.floor(corners.min(axis=0) - 8 * coarse).astype(int)
@@ -118,5 +119,5 @@ def draw_shadow(canvas: Image.Image, skin: Skin, pose: Floats, camera: Camera) -
         one = Image.new("L", total.size)
         ImageDraw.Draw(one).polygon(((outline - low) * small / size).ravel().tolist(), 255 // _SHADOW_RAYS)
         total = ImageChops.add(total, one)
-    soft = total.filter(ImageFilter.GaussianBlur(2)).point(lambda level: 170 * (level / 255) ** 1.4)
+    soft = total.filter(ImageFilter.GaussianBlur(2)).point(_SHADOW_OPACITY)
     canvas.paste(_SHADOW, tuple(low), soft.resize(tuple(size), Image.Resampling.BILINEAR))
