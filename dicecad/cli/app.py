@@ -13,7 +13,7 @@ from typing import Annotated, TextIO, cast
 
 import typer
 
-from dicecad.cli.console import TextOnly, complain
+from dicecad.cli.console import TextOnly, print_aside
 from dicecad.errors import DiceError
 
 # Each is a file here whose `command` is a function, or a Typer group.
@@ -112,5 +112,5 @@ def _prepared(stream: TextIO | None) -> TextIO:
 
 def _end(message: object, status: int) -> None:
     with suppress(OSError):
-        complain(message)
+        print_aside(message)
     sys.exit(status)

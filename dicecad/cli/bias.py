@@ -4,16 +4,8 @@ from typing import Annotated
 
 import typer
 
-from dicecad.cli.build import Printer
-from dicecad.cli.console import (
-    JsonOption,
-    ProfileOption,
-    SeedOption,
-    SetOption,
-    ThrowsOption,
-    print_json,
-    warn,
-)
+from dicecad.cli.console import print_json, warn
+from dicecad.cli.options import JsonOption, Printer, ProfileOption, SeedOption, SetOption, ThrowsOption
 from dicecad.errors import CheckError
 
 
@@ -75,7 +67,7 @@ def command(
     )
     if as_json:
         print_json(found.to_json())
-    else:
+    elif len(shown) > 1:  # for one die, the table would repeat its own
         print_effects(found.claims, thrown=throws != 0)
     for warning in found.warnings:
         warn(warning)

@@ -5,32 +5,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from dicecad.cli.console import JsonOption, ProfileOption, SetOption, complain, print_json, print_table, warn
-
-if TYPE_CHECKING:
-    from dicecad.api.results import Build, BuiltMould, BuiltPlate
-
-FinsOption = Annotated[bool, typer.Option("--fins", help="Stand each die on its tip, on fin supports.")]
-BedOption = Annotated[
-    str | None,
-    typer.Option(
-        metavar="WxD|NAME", help="Also lay each set out on plates: 220x220 (mm), or such as bambu-a1."
-    ),
-]
-CopiesOption = Annotated[
-    int | None, typer.Option(min=1, metavar="N", help="Of each die, on the plates and in the box.")
-]
-ExtrudersOption = Annotated[
-    int | None, typer.Option(min=1, metavar="N", help="The most filaments that one plate may need.")
-]
-BoxOption = Annotated[bool, typer.Option("--box", help="Also a box and lid, with a seat for each die.")]
-MouldOption = Annotated[
-    bool, typer.Option("--mould", "--mold", help="Also the housing in which to pour a silicone cap mould.")
-]
+from dicecad.cli.console import print_aside, print_json, warn
+from dicecad.cli.options import (
+    BedOption,
+    BoxOption,
+    CopiesOption,
+    ExtrudersOption,
+    FinsOption,
+    JsonOption,
+    MouldOption,
+    Printer,
+    ProfileOption,
+    SetOption,
+)
 
 
 class Slicer(StrEnum):
@@ -38,19 +29,14 @@ class Slicer(StrEnum):
     bambu = "bambu"
 
 
-class Printer(StrEnum):
-    filament = "filament"
-    resin = "resin"
-
-
 def command(
     layouts: Annotated[
         list[str],
         typer.Argument(metavar="LAYOUT...", help="Layout files, folders of them, or shipped names."),
     ],
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="Where the sets go.")] = Path(
-        "output"
-    ),
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="DIR", help="The files go in DIR/<set>/.")
+    ] = Path("output"),
     formats: Annotated[
         str, typer.Option("--format", metavar="LIST", help="Any of stl, ascii-stl, 3mf, glb.")
     ] = "stl",
@@ -61,7 +47,7 @@ def command(
     balance: Annotated[
         bool, typer.Option("--balance", help="Move each centre of mass to the centre.")
     ] = False,
-    slice_: Annotated[
+    sliced: Annotated[
         bool, typer.Option("--slice", help="Weigh and balance on PrusaSlicer's G-code.")
     ] = False,
     profile: ProfileOption = None,
@@ -81,6 +67,7 @@ def command(
 ) -> None:
     """Write checked, printable files: DIR/<set>/<die>.stl."""
     from dicecad.api.build import build_files
+    from dicecad.cli.build_text import print_build
 
     with _progress() as show:
         build = build_files(
@@ -90,10 +77,10 @@ def command(
             slicer=slicer.value,
             overrides=settings or (),
             balance=balance,
-            sliced=slice_,
+            sliced=sliced,
             profile=profile,
             fins=fins,
-            printer=None if printer is None else printer.value,
+            printer=printer.value if printer else None,
             bed=bed,
             copies=copies,
             extruders=extruders,
@@ -106,11 +93,11 @@ def command(
     if as_json:
         print_json(build.to_json())
     elif build.dice:
-        _print(build)
+        print_build(build)
     for warning in build.warnings:
         warn(warning)
     if build.errors:
-        complain("\n\n".join(map(str, build.errors)))
+        print_aside("\n\n".join(map(str, build.errors)))
         raise typer.Exit(max(error.exit_status for error in build.errors))
 
 
@@ -125,58 +112,3 @@ def _progress() -> Iterator[Callable[[int, int], None] | None]:
     with Progress(console=Console(stderr=True), transient=True) as progress:
         task = progress.add_task("Building", total=None)
         yield lambda done, total: progress.update(task, completed=done, total=total)
-
-
-def _print(build: "Build") -> None:
-    rows = [
-        (
-            die.name,
-            die.shape,
-            f"{die.mass.mass_g:.2f}",
-            f"{1000 * sum(die.mass.centre_mm**2) ** 0.5:.1f}",
-            " ".join(map(str, die.files)),
-        )
-        for die in build.dice
-    ]
-    print_table(["die", "shape", ">mass g", ">offset µm", "files"], rows)
-    for note in build.notes:
-        print(note)
-    for name, colours in build.extruders.items():
-        print(f"extruders of {name}: {_legend(colours)}")
-    for box in build.kit.boxes:
-        size = " x ".join(f"{side:.0f}" for side in box.size_mm)
-        print(f"box: {' '.join(map(str, box.files))}")
-        dice = f"{len(box.seats)} dice" if len(box.seats) > 1 else "one die"
-        print(f"  {size} mm closed, for {dice}, with {box.clearance_mm:g} mm of clearance.")
-    for mould in build.kit.moulds:
-        _print_mould(mould)
-    for plate in build.plate_details:
-        _print_plate(plate, build.extruders.get(plate.set))
-
-
-def _legend(colours: dict[int, str]) -> str:
-    from dicecad.api.printers import colour_name
-
-    return ", ".join(f"{number} is {colour_name(colour)}" for number, colour in colours.items())
-
-
-def _print_mould(mould: "BuiltMould") -> None:
-    print(f"mould: {' '.join(map(str, mould.files))}")
-    print(
-        f"  Silicone, {mould.silicone_ml:.0f} ml: {mould.body_ml:.0f} for the body"
-        f" ({mould.depth_mm:.1f} mm deep), then {mould.cap_ml:.0f} for the cap ({mould.cap_mm:g} mm).\n"
-        f"  Resin, {mould.resin_ml:.1f} ml a casting; the gutter holds {mould.overflow_ml:.1f} more."
-    )
-
-
-def _print_plate(plate: "BuiltPlate", usual: dict[int, str] | None) -> None:
-    for path in plate.files:
-        print(f"plate: {path}")
-    if usual and plate.extruders != usual and set(plate.extruders.values()) <= set(usual.values()):
-        print(f"  Extruders: {_legend(plate.extruders)}.")
-    if plate.tower:
-        print(
-            "  Put the prime tower at the back right, from x {:g}, y {:g} to x {:g}, y {:g}.".format(
-                *plate.tower
-            )
-        )

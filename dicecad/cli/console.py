@@ -1,32 +1,17 @@
-"""What the commands share: common options, and where results, warnings and errors are printed."""
+"""Where results, warnings and errors are printed."""
 
 import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Annotated, Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
-import typer
+from dicecad.cli.options import JsonOption as JsonOption
+from dicecad.cli.options import SeedOption as SeedOption
+from dicecad.cli.options import SetOption as SetOption
 
-LayoutArgument = Annotated[
-    str, typer.Argument(metavar="LAYOUT", help="A layout file, or the name of a shipped layout.")
-]
-SetOption = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Override a key, such as size=20 or hero.edges=ball."),
-]
-ProfileOption = Annotated[
-    Path | None,
-    typer.Option(metavar="NAME|FILE", help="prusa, bambu, or a slicer's .ini or .json. Implies --slice."),
-]
-ThrowsOption = Annotated[
-    int | None,
-    typer.Option(min=0, metavar="N", help="For each die; 0 skips them. Default: a few seconds' worth."),
-]
-SeedOption = Annotated[int, typer.Option(min=0, metavar="S", help="The same seed gives the same throws.")]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-
+if TYPE_CHECKING:
+    from dicecad.proofs.tables import Table
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # all but the tab and the line feed
 
@@ -59,13 +44,13 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]], title: st
     """
     from rich import box
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Table as RichTable
     from rich.text import Text
 
     def cell(text: str, style: str = "") -> Text:
         return Text(_harmless(text).replace("\n", "\\n").replace("\t", " "), style)
 
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    table = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for heading in columns:
         right = heading.startswith(">")
         table.add_column(
@@ -80,9 +65,22 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]], title: st
     console.print(table)
 
 
+def print_tables(tables: Iterable["Table"]) -> None:
+    block = "█" if (sys.stdout.encoding or "").lower().startswith("utf") else "#"
+    for index, table in enumerate(tables):
+        if index:
+            print()
+        if table.rows:
+            rows = ([cell.replace("█", block) for cell in row] for row in table.rows)
+            print_table(table.columns, rows, table.title)
+        for note in table.notes:
+            print(note)
+
+
 def warn(message: object) -> None:
-    print(f"warning: {message}", file=sys.stderr)
+    print_aside(f"warning: {message}")
 
 
-def complain(error: object) -> None:
-    print(error, file=sys.stderr)
+def print_aside(message: object) -> None:
+    """Anything that is not a result, and so goes to standard error."""
+    print(message, file=sys.stderr)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dicecad.cli.chances import print_tables
-from dicecad.cli.console import JsonOption, SetOption, print_json, print_table, warn
+from dicecad.cli.console import print_aside, print_json, print_table, print_tables, warn
+from dicecad.cli.options import JsonOption, SetOption
 from dicecad.cli.sets_text import faces_text, print_dice, sets_json
 from dicecad.errors import InputError
 
@@ -208,4 +207,4 @@ def _save(design: Design, output: Path | None, what: str = "the set") -> None:
     if output:
         backup = save_found(design, output)
         kept = f". The earlier text is in {backup}" if backup else ""
-        print(f"Saved {what} as {output}{kept}", file=sys.stderr)
+        print_aside(f"Saved {what} as {output}{kept}")

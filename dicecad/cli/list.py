@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from dicecad.cli.console import JsonOption, print_json, print_table
+from dicecad.cli.console import print_json, print_table
+from dicecad.cli.options import JsonOption
 from dicecad.errors import InputError
 
 

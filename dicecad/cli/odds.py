@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from dicecad.cli.chances import print_tables
-from dicecad.cli.console import JsonOption, SetOption, print_json, warn
+from dicecad.cli.console import print_json, print_tables, warn
+from dicecad.cli.options import JsonOption, SetOption
 from dicecad.errors import InputError
 
 
@@ -48,7 +48,11 @@ def command(
         counted = pool_odds(design, pool, need=need, against=against, compare=compare)
         for note in counted.notes:
             warn(note)
-        return print_json(counted.to_json()) if as_json else print_tables(pool_tables(counted))
+        if as_json:
+            print_json(counted.to_json())
+        else:
+            print_tables(pool_tables(counted))
+        return
     if design is None:
         raise InputError(
             "the layout is missing.", 'Name one, as in `dicecad odds efron`, or add --pool "3d6".'
@@ -60,4 +64,4 @@ def command(
         print_json(found.to_json())
     else:
         print_tables(odds_tables(found))
-    return require(design, found.proofs)
+    require(design, found.proofs)

@@ -5,8 +5,17 @@ from typing import Annotated
 
 import typer
 
-from dicecad.cli.build import BedOption, BoxOption, CopiesOption, ExtrudersOption, FinsOption, MouldOption
-from dicecad.cli.console import LayoutArgument, SetOption, warn
+from dicecad.cli.console import warn
+from dicecad.cli.options import (
+    BedOption,
+    BoxOption,
+    CopiesOption,
+    ExtrudersOption,
+    FinsOption,
+    LayoutArgument,
+    MouldOption,
+    SetOption,
+)
 
 
 def command(

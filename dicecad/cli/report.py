@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from dicecad.cli.build import Printer
-from dicecad.cli.console import LayoutArgument, SeedOption, SetOption, ThrowsOption, warn
+from dicecad.cli.console import warn
+from dicecad.cli.options import LayoutArgument, Printer, SeedOption, SetOption, ThrowsOption
 
 
 def command(

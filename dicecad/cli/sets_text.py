@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from dicecad.odds.roll import Value
     from dicecad.proofs.claims import Proof
 
-LONG_DIE = 20  # beyond this many faces, runs are shown as ranges
+_LONG_DIE = 20  # beyond this many faces, runs are shown as ranges
 
 
 def sets_json(sets: Iterable[Iterable[Iterable[Value]]]) -> dict[str, Any]:
@@ -22,7 +22,7 @@ def sets_json(sets: Iterable[Iterable[Iterable[Value]]]) -> dict[str, Any]:
 
 
 def faces_text(faces: Sequence[Value]) -> str:
-    if len(faces) <= LONG_DIE:
+    if len(faces) <= _LONG_DIE:
         return " ".join(map(str, faces))
     runs = ([face for _, face in run] for _, run in groupby(enumerate(faces), lambda at: at[1] - at[0]))
     return " ".join(f"{run[0]}..{run[-1]}" if len(run) > 3 else " ".join(map(str, run)) for run in runs)

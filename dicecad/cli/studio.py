@@ -7,11 +7,8 @@ from typing import Annotated
 
 import typer
 
-from dicecad.cli.console import complain
-
-PortOption = Annotated[
-    int, typer.Option(min=0, max=65535, metavar="N", help="On 127.0.0.1. With 0, any free one.")
-]
+from dicecad.cli.console import print_aside
+from dicecad.cli.options import PortOption
 
 
 def command(
@@ -32,7 +29,7 @@ def run(
 
     def ready(address: str) -> None:
         print(address, flush=True)
-        complain("Open that address in a browser. Ctrl-C stops the studio.")
+        print_aside("Open that address in a browser. Ctrl-C stops the studio.")
         if browser:
             import threading
             import webbrowser

@@ -5,16 +5,8 @@ from typing import Annotated
 
 import typer
 
-from dicecad.cli.console import (
-    JsonOption,
-    LayoutArgument,
-    ProfileOption,
-    SeedOption,
-    SetOption,
-    complain,
-    print_json,
-    warn,
-)
+from dicecad.cli.console import print_aside, print_json, warn
+from dicecad.cli.options import JsonOption, LayoutArgument, ProfileOption, SeedOption, SetOption
 
 
 def command(
@@ -40,7 +32,7 @@ def command(
 
     design = load(layout, settings or ())
     if any(die.weights and die.weighting not in ("none", "labels") for die in design.dice):
-        complain("Solving weights can take a minute of simulated throws for each die.")
+        print_aside("Solving weights can take a minute of simulated throws for each die.")
     solved, results = tune_design(design, balance, slicer_weigher(sliced, profile), seed, surface)
     if output and (earlier := save_layout(solved, output)):
         warn(f"{output} was there already. Its earlier text is in {earlier}.")

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from dicecad.cli.console import LayoutArgument, SetOption
-from dicecad.cli.studio import PortOption, run
+from dicecad.cli.options import LayoutArgument, PortOption, SetOption
+from dicecad.cli.studio import run
 
 
 def command(

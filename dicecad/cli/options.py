@@ -1,0 +1,50 @@
+"""The arguments and options that several commands take."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+LayoutArgument = Annotated[
+    str, typer.Argument(metavar="LAYOUT", help="A layout file, or the name of a shipped layout.")
+]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override a key, such as size=20 or hero.edges=ball."),
+]
+ProfileOption = Annotated[
+    Path | None,
+    typer.Option(metavar="NAME|FILE", help="prusa, bambu, or a slicer's .ini or .json. Implies --slice."),
+]
+ThrowsOption = Annotated[
+    int | None,
+    typer.Option(min=0, metavar="N", help="For each die; 0 skips them. Default: a few seconds' worth."),
+]
+SeedOption = Annotated[int, typer.Option(min=0, metavar="S", help="The same seed gives the same throws.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+PortOption = Annotated[
+    int, typer.Option(min=0, max=65535, metavar="N", help="On 127.0.0.1. With 0, any free one.")
+]
+FinsOption = Annotated[bool, typer.Option("--fins", help="Stand each die on its tip, on fin supports.")]
+BedOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="WxD|NAME", help="Also lay each set out on plates: 220x220 (mm), or such as bambu-a1."
+    ),
+]
+CopiesOption = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Of each die, on the plates and in the box.")
+]
+ExtrudersOption = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="The most filaments that one plate may need.")
+]
+BoxOption = Annotated[bool, typer.Option("--box", help="Also a box and lid, with a seat for each die.")]
+MouldOption = Annotated[
+    bool, typer.Option("--mould", "--mold", help="Also the housing in which to pour a silicone cap mould.")
+]
+
+
+class Printer(StrEnum):
+    filament = "filament"
+    resin = "resin"
