@@ -13,15 +13,16 @@ from dicecad.layout.design import Die
 from dicecad.layout.unused import Unused, unused_warnings
 from dicecad.marks.colours import colours_of
 from dicecad.mass.properties import mass_of
+from dicecad.model.stance import highest_place
 from dicecad.printing.options import Printer
-from dicecad.simulation.targets import target_lines
 from dicecad.solid.solid import Solid
-from dicecad.views.sketch import highest_face, sketch, svg_path
+from dicecad.views.sketch import sketch, svg_path
 from dicecad.views.skin import shells, skin_of
+from dicecad.views.tables import notes_without_table
 
 QUICK_THROWS = 20_000
 
-Vector = tuple[float, ...]
+Numbers = tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Ink:
     path: str  # SVG path data
     colour: str
     part: int | None  # of the face that is shown; None for a border or a badge, or another face's label
-    offset: Vector
+    offset: Numbers
     scale: float
 
 
@@ -41,10 +42,10 @@ class FacePreview:
 
     label: str
     outline: str  # SVG path data
-    box: Vector  # left, top, width and height: one size for every face of the die
+    box: Numbers  # left, top, width and height: one size for every face of the die
     inks: tuple[Ink, ...]
-    normal: Vector
-    up: Vector
+    normal: Numbers
+    up: Numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +56,10 @@ class DiePreview:
     awaits_weights: bool  # it is shown as it would be without them
     shape: str
     size_mm: float
-    edge_radius_mm: float
     colour: str
     faces: dict[int, FacePreview]  # by their index in the layout; one of weight zero is left off
     best_face: int
-    spots: tuple[tuple[int, Vector, Vector], ...]  # each label's face, normal and centre
+    spots: tuple[tuple[int, Numbers, Numbers], ...]  # each label's face, normal and centre
     thumbnail: str  # SVG
     # For each colour, its count of vertices and of triangles' corners. `mesh` has, for each in turn, the
     # positions and the normals as float32, and the corners as uint32.
@@ -67,7 +67,7 @@ class DiePreview:
     mesh: bytes
     reach_mm: float
     mass_g: float
-    offset_mm: Vector
+    offset_mm: Numbers
     notes: tuple[str, ...]
     problems: tuple[Problem, ...]
     unused: tuple[Unused, ...]
@@ -81,7 +81,6 @@ def preview(die: Die, solve_weights: bool = False) -> DiePreview:
     except DiceError as error:
         raise error.at(die.where()) from None
     resolved, mass, skin = solid.resolved, mass_of(solid), skin_of(solid)
-    table = target_lines(solid.achieved.outcomes) if solid.achieved else []  # the Bias tab has its own
     parts = list(zip(skin.colours, shells(skin), strict=True))
     arrays = [
         array.astype(kind).tobytes()
@@ -95,10 +94,9 @@ def preview(die: Die, solve_weights: bool = False) -> DiePreview:
         awaits_weights=slow,
         shape=resolved.form.shape,
         size_mm=resolved.form.size_mm,
-        edge_radius_mm=solid.blank.radius_mm,
         colour=colours_of(resolved)[0],
         faces=_faces(solid),
-        best_face=resolved.seats[highest_face(resolved)].index,
+        best_face=highest_place(resolved).index,
         spots=tuple(
             (place.index, tuple(spot.frame.normal.tolist()), tuple(spot.frame.origin.tolist()))
             for place in resolved.places
@@ -110,7 +108,7 @@ def preview(die: Die, solve_weights: bool = False) -> DiePreview:
         reach_mm=float(np.linalg.norm(solid.body.vertices, axis=1).max()),
         mass_g=mass.mass_g,
         offset_mm=tuple(mass.centre_mm.tolist()),
-        notes=tuple(note for note in solid.notes if note not in table),
+        notes=notes_without_table(solid),
         problems=solid.problems,
         unused=tuple(unused_in(solid)),
     )

@@ -13,7 +13,7 @@ from dicecad.shapes.polygons import cross_2d
 from dicecad.views.raster import rasterise
 from dicecad.views.skin import Skin
 
-_PAPER, _SLATE = "#f5f3ef", "#8fa3b0"
+PAPER, _SLATE = "#f5f3ef", "#8fa3b0"
 _PALE = 200  # a die whose grey level is above this would be lost on paper
 _SHADOW = "#1c1e22"
 _GAMMA = 2.2
@@ -56,7 +56,7 @@ class Camera:
 
 def backdrop(skins: Iterable[Skin]) -> str:
     """The table's colour, against which all these dice stand out."""
-    return _SLATE if np.max([ImageColor.getcolor(skin.colours[0], "L") for skin in skins]) > _PALE else _PAPER
+    return _SLATE if np.max([ImageColor.getcolor(skin.colours[0], "L") for skin in skins]) > _PALE else PAPER
 
 
 def lit(skin: Skin, chosen: NDArray[np.bool_], turn: Floats) -> Floats:

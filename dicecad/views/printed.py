@@ -9,9 +9,10 @@ from dicecad.mesh import Floats, Mesh, unit
 from dicecad.printing.beds import Area, Bed
 from dicecad.printing.piece import Piece
 from dicecad.printing.plates import Placed
+from dicecad.views.lighting import PAPER
 from dicecad.views.raster import rasterise
 
-_PAPER, _BED, _GRID, _DEAD, _TOWER = "#f5f3ef", "#4a5058", "#5b626b", "#8c4a45", "#4a7f68"
+_BED, _GRID, _DEAD, _TOWER = "#4a5058", "#5b626b", "#8c4a45", "#4a7f68"
 _GRID_MM = 10
 _LAMP = unit((-0.45, 0.55, 0.7))  # right, up, towards the eye
 _ELEVATIONS = (50, 14, -55)  # degrees: from above, from the side for fins, and from below for a lid's name
@@ -31,7 +32,7 @@ def _axes(elevation: float, turn: float) -> Floats:
 def piece_picture(piece: Piece) -> Image.Image:
     """From above, from the side and from below."""
     width, height = _PANEL
-    canvas = Image.new("RGB", (len(_ELEVATIONS) * width, height), _PAPER)
+    canvas = Image.new("RGB", (len(_ELEVATIONS) * width, height), PAPER)
     (left, front), (right, back) = piece.bounds[:, :2] + np.array([[-2], [2]])
     for index, elevation in enumerate(_ELEVATIONS):
         axes = _axes(abs(elevation), _TURN)
@@ -44,7 +45,7 @@ def piece_picture(piece: Piece) -> Image.Image:
 
 def plate_picture(placed: Placed, bed: Bed, tower: Area | None = None) -> Image.Image:
     """With the bed's dead corners in red, and the room for a prime tower in green."""
-    patches = [(area, _DEAD) for area in bed.dead] + [(tower, _TOWER) for tower in filter(None, [tower])]
+    patches = [(area, _DEAD) for area in bed.dead] + ([(tower, _TOWER)] if tower else [])
     return _scene(placed, (0, 0, bed.width_mm, bed.depth_mm), patches, _axes(58, 0), (1400, 1100))
 
 
@@ -55,7 +56,7 @@ def _scene(
     seen = np.vstack([_corners(floor), *(_box(piece.bounds) + at for piece, at in placed)]) @ flat
     scale = float((0.94 * np.array(size) / np.ptp(seen, axis=0)).min())
     origin = np.array(size) / 2 - scale * (seen.min(axis=0) + seen.max(axis=0)) / 2
-    canvas = Image.new("RGB", (2 * size[0], 2 * size[1]), _PAPER)
+    canvas = Image.new("RGB", (2 * size[0], 2 * size[1]), PAPER)
     if axes[2, 2] > 0:
         _draw_bed(canvas, floor, patches, 2 * scale * flat, 2 * origin)
     canvas = canvas.reduce(2)
@@ -99,7 +100,8 @@ def _sprite(piece: Piece, axes: Floats, scale: float) -> tuple[Image.Image, Floa
     corners = (mesh.vertices @ axes.T * scale)[mesh.triangles]
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     shown = normals[:, 2] > 1e-12
-    light = (0.35 + 0.65 * np.maximum(unit(normals[shown]) @ _LAMP, 0)) * _depth_cue(corners[shown] / scale)
+    light = 0.35 + 0.65 * np.maximum(unit(normals[shown]) @ _LAMP, 0)
+    light *= _depth_cue(corners[shown, 0] / scale, normals[shown])
     colours = np.repeat(((30 + 0.86 * paints[shown]) * light[:, None])[:, None], 3, axis=1)
     points = corners[shown] * (1, -1, 1)
     corner = np.floor(points[..., :2].min(axis=(0, 1)))
@@ -108,15 +110,15 @@ def _sprite(piece: Piece, axes: Floats, scale: float) -> tuple[Image.Image, Floa
     return rasterise(points, colours, (width + 1, height + 1)), corner
 
 
-def _depth_cue(corners: Floats) -> Floats:
-    """For each triangle (m, 3, 3), less light the further it lies below others that face the same way.
+def _depth_cue(points: Floats, normals: Floats) -> Floats:
+    """For each triangle, less light the further it lies below others that face the same way.
 
+    Each is given by a point of it, in mm, and a normal whose length is in proportion to its area.
     The floor of a mark or a pocket would otherwise look just like the surface round it.
     """
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     areas = np.linalg.norm(normals, axis=1)
-    normals /= areas[:, None]
-    levels = (normals * corners[:, 0]).sum(axis=1)
+    normals = normals / areas[:, None]
+    levels = (normals * points).sum(axis=1)
     _, groups = np.unique(np.rint(normals * 1000) @ (1, 3e3, 9e6), return_inverse=True)
     means = np.bincount(groups, levels * areas) / np.bincount(groups, areas)
     return np.asarray(np.interp(levels - means[groups], (-10, -0.5, 0, 1), (0.5, 0.62, 0.9, 1)))

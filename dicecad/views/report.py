@@ -15,8 +15,6 @@ from dicecad.proofs.tables import Table
 from dicecad.shapes.blank import Blank
 from dicecad.simulation.bias import Bias
 from dicecad.simulation.effects import Effect
-from dicecad.simulation.targets import target_lines
-from dicecad.solid.solid import Solid
 from dicecad.views.charts import whiskers
 from dicecad.views.lighting import Camera, backdrop
 from dicecad.views.pages import page
@@ -24,7 +22,7 @@ from dicecad.views.pictures import pictures
 from dicecad.views.poses import best_side
 from dicecad.views.skin import Skin, shells, skin_of
 from dicecad.views.summary import Summary
-from dicecad.views.tables import bias_table, effects_table, tuning_table
+from dicecad.views.tables import bias_table, effects_table, notes_without_table, tuning_table
 
 _SAME_MM = 0.005
 
@@ -52,7 +50,8 @@ def report_page(
             "causes": Table("", *biases[index].causes_table()),
             "whiskers": whiskers(biases[index].outcomes),
             "warnings": warnings[index],
-            **_tuning(skin.solid),
+            "tuning": skin.solid.achieved and tuning_table(skin.solid.achieved),
+            "notes": notes_without_table(skin.solid),
         }
         for index, skin in enumerate(skins)
     ]
@@ -76,14 +75,6 @@ def size_text(blank: Blank) -> str:
     if form.traits.box and np.ptp(extents) > _SAME_MM:
         return f"{form.shape}, {' × '.join(f'{length:g}' for length in extents)} mm"
     return f"{form.shape}, {'about ' * bool(form.distances)}{blank.size_mm:g} mm"
-
-
-def _tuning(solid: Solid) -> dict[str, Any]:
-    """The notes hold the table too, in plain text, which is left out."""
-    if solid.achieved is None:
-        return {"tuning": None, "notes": solid.notes}
-    table = target_lines(solid.achieved.outcomes)
-    return {"tuning": tuning_table(solid.achieved), "notes": [n for n in solid.notes if n not in table]}
 
 
 def _model(skin: Skin) -> dict[str, Any]:

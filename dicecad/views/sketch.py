@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from PIL import ImageColor
 
 from dicecad.marks.colours import colours_of
 from dicecad.marks.mark import Mark
 from dicecad.mesh import Floats, unit
 from dicecad.model.die import ResolvedDie
+from dicecad.model.stance import highest_place
 
 _LIGHT = unit((-0.4, 0.6, 0.7))  # from the upper left, in the viewer's frame
 _TILT = unit((0.22, -0.38, 1))  # where the eye is, seen from the face on show
@@ -27,16 +29,11 @@ def svg(points: Floats, body: str) -> str:
     return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{box}" stroke-linejoin="round">{body}</svg>'
 
 
-def highest_face(die: ResolvedDie) -> int:
-    """The place that shows the die best."""
-    return max(range(len(die.seats)), key=lambda n: (die.faces[n].label != "", die.faces[n].number or 0))
-
-
 def sketch(dice: Sequence[tuple[ResolvedDie, Sequence[Mark]]]) -> str:
     """The dice in a row and to one scale, each with its highest label towards the eye."""
     body, corners, right = "", [], 0.0
     for die, marks in dice:
-        blank, frame = die.blank, die.blank.spots[highest_face(die)][0].frame.matrix[:, :3]
+        blank, frame = die.blank, highest_place(die).spots[0].frame.matrix[:, :3]
         eye = frame @ _TILT
         across = unit(np.cross(frame[:, 1], eye))
         view = np.column_stack([across, np.cross(eye, across), eye])
@@ -44,7 +41,7 @@ def sketch(dice: Sequence[tuple[ResolvedDie, Sequence[Mark]]]) -> str:
         shift = np.array([right - seen[:, 0].min(), 0])
         corners.append(seen + shift)
         right = corners[-1][:, 0].max() + 0.15 * blank.size_mm
-        colour = np.array(list(bytes.fromhex(colours_of(die)[0][1:])))
+        colour = np.array(ImageColor.getrgb(colours_of(die)[0]))
         for number, (facet, normal) in enumerate(zip(blank.facets, blank.normals @ view, strict=True)):
             if len(facet) and normal[2] > 0:
                 shade = "#" + bytes((colour * (0.72 + 0.28 * (normal @ _LIGHT))).astype(np.uint8)).hex()

@@ -42,7 +42,7 @@ def skin_of(solid: Solid) -> Skin:
     if solid.marks:  # the floor of a deep mark can be nearer to another face than to its own
         tools = [mark.tool.vertices for mark in solid.marks]
         owners = np.repeat([*(mark.spot.facet for mark in solid.marks), -1], [*map(len, tools), 1])
-        owner = owners[_found(mesh.vertices, np.concatenate(tools))][mesh.triangles].max(axis=1)
+        owner = owners[_index_among(mesh.vertices, np.concatenate(tools))][mesh.triangles].max(axis=1)
         facets = np.where(owner < 0, facets, owner)
     outward = blank.normals[facets]
     sunk = blank.distances[facets, None] - np.einsum("ijk,ik->ij", corners, outward)
@@ -52,12 +52,12 @@ def skin_of(solid: Solid) -> Skin:
 
     # Marks stay clear of the edges, so none of their triangles shares a corner with the blank.
     inked: NDArray[np.bool_] = ~in_face & (
-        _found(mesh.vertices, blank.mesh.vertices)[mesh.triangles].max(axis=1) < 0
+        _index_among(mesh.vertices, blank.mesh.vertices)[mesh.triangles].max(axis=1) < 0
     )
     inked[len(solid.body.triangles) :] = True
 
     rounded = blank.radius_mm > 0 and solid.resolved.form.edge_style != "chamfer"
-    normals = _smoothed(mesh, flat, ~level & (inked | rounded))
+    normals = _corner_normals(mesh, flat, ~level & (inked | rounded))
     if solid.resolved.form.edge_style in ("round", "cylinder"):  # these run out tangent to the faces
         tangent = np.zeros_like(mesh.vertices)
         tangent[mesh.triangles[in_face]] = outward[in_face, None]
@@ -114,7 +114,7 @@ def _unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(lengths, 1e-300)[..., None])
 
 
-def _found(points: Floats, others: Floats) -> Ints:
+def _index_among(points: Floats, others: Floats) -> Ints:
     """Where each point is among the others, exactly, or -1. Irrational weights make one number of each."""
     keys, known = (x + np.pi * y + np.e**3 * z for x, y, z in (points.T, others.T))
     order = np.argsort(known)
@@ -122,7 +122,7 @@ def _found(points: Floats, others: Floats) -> Ints:
     return np.where(known[nearest] == keys, nearest, -1)
 
 
-def _smoothed(mesh: Mesh, flat: Floats, curved: NDArray[np.bool_]) -> Floats:
+def _corner_normals(mesh: Mesh, flat: Floats, curved: NDArray[np.bool_]) -> Floats:
     """Corner normals: on curved triangles, the mean round the vertex weighted by angle, short of a crease."""
     triangles, own = mesh.triangles[curved], flat[curved, None]
     corners = mesh.vertices[triangles]

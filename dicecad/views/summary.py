@@ -16,7 +16,7 @@ from dicecad.views.charts import MOST_DUELLISTS, BarChart, Diagram, duel_diagram
 from dicecad.views.tables import duels_table, sums_table
 
 
-class Contest(NamedTuple):
+class DuelRound(NamedTuple):
     """Every pair of dice, on one roll each or on two."""
 
     title: str
@@ -53,18 +53,18 @@ class Summary:
         return list(fairness_tables(self.odds))
 
     @cached_property
-    def contests(self) -> list[Contest]:
+    def contests(self) -> list[DuelRound]:
         """Two rolls are left out where they leave every pair even."""
         odds, count = self.odds, len(self.odds.names)
         ring = next(iter(main_cycles(count, odds.duels)), ())
 
-        def contest(title: str, duels: Sequence[Duel], turned: list[Duel]) -> Contest:
+        def duel_round(title: str, duels: Sequence[Duel], turned: list[Duel]) -> DuelRound:
             drawn = count <= MOST_DUELLISTS and self.purpose == "duels" and any(duel.margin for duel in duels)
             diagram = duel_diagram(odds.names, duels, ring, turned) if drawn else None
             table = duels_table(title, duels, odds.names)
-            return Contest(title, table, main_cycles(count, duels), diagram, len(turned))
+            return DuelRound(title, table, main_cycles(count, duels), diagram, len(turned))
 
-        found = [contest("One roll each", odds.duels, [])] if odds.duels else []
+        found = [duel_round("One roll each", odds.duels, [])] if odds.duels else []
         if any(duel.margin for duel in odds.two_roll_duels):
-            found.append(contest("The sum of two rolls each", odds.two_roll_duels, reversed_duels(odds)))
+            found.append(duel_round("The sum of two rolls each", odds.two_roll_duels, reversed_duels(odds)))
         return found

@@ -10,6 +10,8 @@ from dicecad.proofs.tables import Table, bands
 from dicecad.proofs.wording import percent
 from dicecad.simulation.bias import Bias, range_text
 from dicecad.simulation.effects import Effect
+from dicecad.simulation.targets import target_lines
+from dicecad.solid.solid import Solid
 
 _MOST_SUMS = 160  # more are shown in bands, so that the table always covers them all
 _MOST_DUELS = 300
@@ -86,6 +88,12 @@ def tuning_table(achieved: Bias) -> Table:
         for one in achieved.outcomes
     ]
     return Table("", ("label", ">target", ">achieved", ">95 % interval", ">across surfaces"), rows)
+
+
+def notes_without_table(solid: Solid) -> tuple[str, ...]:
+    """A weighted die's notes hold that table too, in plain text, which a page has no use for."""
+    table = target_lines(solid.achieved.outcomes) if solid.achieved else []
+    return tuple(note for note in solid.notes if note not in table)
 
 
 def effects_table(effects: Sequence[Effect], thrown: bool) -> Table:

@@ -45,7 +45,7 @@ _Cost = Callable[[Floats], float]  # of folding along an edge rather than cuttin
 def unfold(blank: Blank) -> dict[int, Placing]:
     """Where each facet of the sharp polyhedron goes: the most compact of several nets."""
     hinges = _hinges(blank)
-    tried = (_turned(blank, _grown(blank, hinges, cost)) for cost in _costs(blank, len(hinges)))
+    tried = (_best_turned(blank, _spanning_net(blank, hinges, cost)) for cost in _costs(blank, len(hinges)))
     return min(tried, key=lambda found: found[0])[1]
 
 
@@ -81,13 +81,13 @@ def _belted(pole: Floats) -> _Cost:
     return lambda ends: abs(float(ends.sum(axis=0) @ pole))
 
 
-def _alone(blank: Blank, facet: int) -> Placing:
+def _own_plane(blank: Blank, facet: int) -> Placing:
     corners = blank.facets[facet]
     right = unit(corners[1] - corners[0])
     return Placing(right + 1j * np.cross(blank.normals[facet], right), 0)
 
 
-def _grown(blank: Blank, hinges: dict[int, list[_Hinge]], cost: _Cost) -> tuple[int, _Net]:
+def _spanning_net(blank: Blank, hinges: dict[int, list[_Hinge]], cost: _Cost) -> tuple[int, _Net]:
     """Prim's spanning tree, less any fold that would lay a face over another; and how many pieces it is in.
 
     It is not known whether every convex polyhedron has a net (Dürer's problem), so a face that fits
@@ -98,7 +98,7 @@ def _grown(blank: Blank, hinges: dict[int, list[_Hinge]], cost: _Cost) -> tuple[
     for root in hinges:
         if root in net:
             continue
-        piece, laid = {root: _alone(blank, root)}, _Laid()
+        piece, laid = {root: _own_plane(blank, root)}, _DisjointPolygons()
         laid.add(piece[root](blank.facets[root]))
         waiting = [(cost(hinge.ends), 0, root, hinge.to, hinge.ends) for hinge in hinges[root]]
         heapq.heapify(waiting)
@@ -106,7 +106,7 @@ def _grown(blank: Blank, hinges: dict[int, list[_Hinge]], cost: _Cost) -> tuple[
             _, _, parent, facet, ends = heapq.heappop(waiting)
             if facet in piece or facet in net:
                 continue
-            own = _alone(blank, facet)
+            own = _own_plane(blank, facet)
             (a, b), (c, d) = own(ends), piece[parent](ends)
             turn = np.exp(1j * np.angle((d - c) / (b - a)))
             placing = Placing(own.axes * turn, c - a * turn)
@@ -122,7 +122,7 @@ def _grown(blank: Blank, hinges: dict[int, list[_Hinge]], cost: _Cost) -> tuple[
     return pieces, net
 
 
-class _Laid:
+class _DisjointPolygons:
     """Convex polygons, anticlockwise, of which no two overlap."""
 
     def __init__(self) -> None:
@@ -134,7 +134,7 @@ class _Laid:
         radius = float(np.abs(polygon - centre).max())
         for other, (middle, reach) in zip(self.polygons, self._circles, strict=True):
             if abs(middle - centre) < radius + reach and not (
-                _clear(polygon, other) or _clear(other, polygon)
+                _separated(polygon, other) or _separated(other, polygon)
             ):
                 return False
         self.polygons.append(polygon)
@@ -142,16 +142,16 @@ class _Laid:
         return True
 
 
-def _clear(polygon: Points, other: Points) -> bool:
+def _separated(polygon: Points, other: Points) -> bool:
     """Whether one of the polygon's edges is a separating axis."""
     edges = np.concatenate([polygon[1:], polygon[:1]]) - polygon
     inside = ((other - polygon[:, None]) * (np.abs(edges) / edges)[:, None]).imag
     return bool(inside.max(axis=1).min() < _TOUCHING_MM)
 
 
-def _turned(blank: Blank, grown: tuple[int, _Net]) -> tuple[tuple[int, float], _Net]:
+def _best_turned(blank: Blank, spanning: tuple[int, _Net]) -> tuple[tuple[int, float], _Net]:
     """With an edge level or upright, so as to fill the box; and its pieces and size, to judge it by."""
-    pieces, net = grown
+    pieces, net = spanning
     polygons = [placing(blank.facets[facet]) for facet, placing in net.items()]
     straight = [min(polygons, key=len)] if blank.form.traits.rim else polygons  # a disc's edges run every way
     edges = np.concatenate([np.diff(polygon, append=polygon[:1]) for polygon in straight])
