@@ -1,6 +1,7 @@
 """Long work in a process of its own, so that it can be stopped at once and never holds up its caller."""
 
 import asyncio
+import gc
 import multiprocessing
 import signal
 import threading
@@ -86,6 +87,7 @@ def _serve(pipe: Any, modules: tuple[str, ...]) -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
     for module in modules:
         import_module(module)
+    gc.freeze()  # or else a call would now and then wait while every module is searched for garbage
     with suppress(EOFError, ConnectionError):
         while True:
             function, arguments, reports = pipe.recv()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import sha256
@@ -12,8 +13,8 @@ from typing import NamedTuple, Self
 from platformdirs import user_state_path
 
 from dicecad.errors import InputError, Problem
-from dicecad.files import as_text, file_stem, read_bytes, write_bytes, write_keeping
-from dicecad.layout.edit import KeyPath
+from dicecad.files import as_text, file_stem, folded, read_bytes, write_all, write_bytes, write_keeping
+from dicecad.layout.origin import KeyPath
 from dicecad.layout.read import MAX_BYTES, CheckedLayout, read_text
 from dicecad.layout.shipped import SUFFIXES, find, shipped
 from dicecad.layout.text import LayoutText
@@ -24,6 +25,7 @@ __all__ = ["Document", "KeyPath", "LayoutText", "NameTakenError", "drafts_in", "
 NOTHING = "version: 2\ndice:\n  - {name: d6, shape: d6}\n"
 UPLOADS = (".svg", ".png", ".jpg", ".jpeg", ".ttf", ".otf", ".ttc", ".woff", ".woff2")
 MAX_UPLOAD_BYTES = 30_000_000  # most CJK fonts are within it
+_MAX_PORTABLE_BYTES = 200_000_000  # a font, the largest file that a layout may name
 _UNDO_STEPS = 500
 
 
@@ -183,6 +185,10 @@ class Document:
             self.change(self.layout if mine else LayoutText(self.saved))
             self._show(self.layout)
 
+    def _file(self, typed: str) -> Path:
+        """Less the number that picks one font of a collection."""
+        return Path(path_from(self.path.parent, re.sub(r"#\d+$", "", typed)))
+
     def stamps(self) -> dict[str, object]:
         """For each drawing, font or mesh that the layout names, what differs once it has changed."""
         found: dict[str, object] = {}
@@ -190,7 +196,7 @@ class Document:
             for _, typed in self.layout.files:
                 found[typed] = None
                 with suppress(OSError, ValueError):
-                    status = Path(path_from(self.path.parent, typed.partition("#")[0])).stat()
+                    status = self._file(typed).stat()
                     found[typed] = status.st_mtime_ns, status.st_size, status.st_ino
         return found
 
@@ -202,6 +208,23 @@ class Document:
             raise InputError(f'"{typed.name[:60]}" cannot be used.', remedy)
         file = _state() / "uploads" / _digest(data) / (file_stem(typed.stem) + typed.suffix.lower())
         return write_bytes(file, data).as_posix()
+
+    def portable(self) -> dict[str, bytes]:
+        """The layout as `save` would write it, with its uploads and the files that it names in its folder.
+
+        They are given by their paths from that folder, so that they open anywhere. Nothing is written.
+        """
+        folder = Path(os.path.normpath(self.path.parent))
+        layout, files = _with_uploads_beside(self.layout, folder / self.path.name)
+        for keys, typed in layout.files:
+            file = Path(os.path.normpath(self._file(typed)))
+            if file.is_relative_to(folder) and file.is_file():
+                files[file] = read_bytes(file, _MAX_PORTABLE_BYTES, "file")
+                if typed.startswith((".", "~")) or Path(typed).is_absolute():
+                    index = typed.rpartition(file.name)[2]
+                    layout = layout.set(keys, file.relative_to(folder).as_posix() + index)
+        named = {file.relative_to(folder).as_posix(): data for file, data in files.items()}
+        return {self.path.name: layout.text.encode(errors="replace"), **named}
 
     def save(self, name: str | None = None, replace: bool = False) -> Path | None:
         """Write the layout, with its uploads beside it; under another name in its folder, if one is given.
@@ -217,10 +240,8 @@ class Document:
             raise NameTakenError(
                 f"{path.name} is already there, with other contents.", "Replace it, or rename."
             )
-        layout = self.layout
-        for keys, typed in self.layout.files:
-            if Path(typed).is_relative_to(_state() / "uploads"):
-                layout = layout.set(keys, _placed(Path(typed), path).relative_to(path.parent).as_posix())
+        layout, uploads = _with_uploads_beside(self.layout, path)
+        write_all(uploads)
         data, earlier = layout.text.encode(errors="replace"), None
         if ours and "\ufffd" not in (self.saved or ""):  # which stands for bytes that were not UTF-8
             write_bytes(path.resolve(), data)
@@ -232,8 +253,22 @@ class Document:
         return earlier
 
 
-def _placed(upload: Path, layout: Path) -> Path:
-    """Its copy beside the layout. A drawing's name is its face's label, so a clash changes the folder."""
-    data = read_bytes(upload, MAX_UPLOAD_BYTES, "upload")
-    homes = (layout.with_name(f"{layout.stem}-assets{f'-{n}' * (n > 1)}") / upload.name for n in count(1))
-    return write_bytes(next(one for one in homes if not one.exists() or one.read_bytes() == data), data)
+def _with_uploads_beside(layout: LayoutText, path: Path) -> tuple[LayoutText, dict[Path, bytes]]:
+    """The layout for this path, and the copies of its uploads that it then names.
+
+    A drawing's name is its face's label, so a clash of names changes the folder.
+    """
+    copies: dict[Path, bytes] = {}
+
+    def is_free(home: Path, data: bytes) -> bool:
+        rivals = [held for other, held in copies.items() if folded(str(other)) == folded(str(home))]
+        return set(rivals) <= {data} and (not home.exists() or home.read_bytes() == data)
+
+    for keys, typed in layout.files:
+        if (upload := Path(typed)).is_relative_to(_state() / "uploads"):
+            data = read_bytes(upload, MAX_UPLOAD_BYTES, "upload")
+            folders = (path.with_name(f"{path.stem}-assets{f'-{n}' * (n > 1)}") for n in count(1))
+            home = next(folder / upload.name for folder in folders if is_free(folder / upload.name, data))
+            copies[home] = data
+            layout = layout.set(keys, home.relative_to(path.parent).as_posix())
+    return layout, copies

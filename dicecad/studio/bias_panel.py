@@ -22,18 +22,12 @@ def bias_panel(page: Page) -> None:
         key_field(page, Setting("material.infill", "Infill", usual="solid, or 15%"), page.die)
     page.region(lambda: _chances(page), "dice", "bias")
     heading("The odds that you want")
-    drawn: list[object] = [None]
-    box = ui.element().classes("stack")
 
-    def update() -> None:
-        if (made := page.preview) and drawn[0] != (
-            showing := (made.request.faces, made.request.weights, made.request.weighting)
-        ):
-            drawn[0] = showing
-            with box.clear():
-                _weights(page)
+    def subject() -> object:
+        made = page.preview
+        return made and (made.request.faces, made.request.weights, made.request.weighting)
 
-    page.follow(box, update, "dice")
+    page.region(lambda: _weights(page), "dice", subject=subject)
 
 
 def _chances(page: Page) -> None:
@@ -67,7 +61,8 @@ def _spelt(weight: Fraction) -> str:
 
 
 def _weights(page: Page) -> None:
-    assert page.preview
+    if not page.preview:
+        return
     die, path = page.preview.request, page.die
     weights = [_spelt(weight) for weight in die.weights or [Fraction(1)] * len(die.faces)]
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from inspect import isawaitable
 from pathlib import Path
 
 from nicegui import ui
@@ -51,8 +52,9 @@ def uploader(page: Page, text: str, suffixes: str, control: str, take: Callable[
         upload.reset()
         try:
             page.session.complain("upload", ())
-            if pending := take(page.document.upload(event.file.name, await event.file.read())):
-                await pending  # type: ignore[misc]
+            taken = take(page.document.upload(event.file.name, await event.file.read()))
+            if isawaitable(taken):
+                await taken
         except DiceError as error:
             page.session.complain("upload", error.problems, control)
 

@@ -64,7 +64,7 @@ def note(text: str, kind: str = "quiet") -> ui.label:
 def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """A heading that starts with ">" is over numbers."""
     numbers = " ".join(f"number-{n}" for n, name in enumerate(columns, 1) if name.startswith(">"))
-    markup = html_table([name.removeprefix(">") for name in columns], rows)  # it escapes every cell
+    markup = html_table(columns, rows)  # it escapes every cell
     ui.html(markup, sanitize=False).classes(f"table {numbers}" + " bars" * (columns[-1] == "")).props(
         "tabindex=0"
     )

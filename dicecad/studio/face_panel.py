@@ -35,26 +35,20 @@ class FaceCanvas(ui.element, component="face.js"):
 
 
 def face_panel(page: Page) -> None:
-    drawn: list[object] = [None]
-    box = ui.element().classes("stack")
-
-    def update() -> None:
-        """Not on every new model, which would take the label away from under the user's fingers."""
+    def subject() -> object:
+        """Not the model, or else each new one would take the label away from under the user's fingers."""
         made = page.preview
         if made and page.face not in made.faces:
             page.face = made.best_face  # it stays chosen when another label becomes the highest
-        if drawn[0] != (
-            showing := (page.face, page.part, made and (len(made.request.faces), made.usual_faces))
-        ):
-            drawn[0] = showing
-            with box.clear():
-                _editor(page) if made else note("The die will appear here once it can be made.")
+        return page.face, page.part, made and (len(made.request.faces), made.usual_faces)
 
-    page.follow(box, update, "dice", "face")
+    page.region(lambda: _editor(page), "dice", "face", subject=subject)
 
 
 def _editor(page: Page) -> None:
-    assert page.preview
+    if not page.preview:
+        note("The die will appear here once it can be made.")
+        return
     index = page.face_index
     editor = FaceEditor(page.die, index, page.preview.usual_faces)
     try:

@@ -1,5 +1,6 @@
 """Making the files, and seeing and downloading them."""
 
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -7,6 +8,7 @@ from nicegui import run, ui
 
 from dicecad.api.downloads import Downloads, zipped
 from dicecad.api.printers import BEDS
+from dicecad.errors import DiceError
 from dicecad.studio.controls import button, heading, note
 from dicecad.studio.page import Page
 
@@ -74,16 +76,30 @@ def finish_panel(page: Page) -> None:
     with ui.expansion("The layout's text").props("dense").classes("source"):
         text = ui.label().classes("yaml")
         page.follow(text, lambda: text.set_text(page.document.layout.text), "files")
-        button(
-            "Download the layout",
-            lambda: ui.download.content(page.document.layout.text, page.document.path.name),
-        )
+        button("Download the layout", lambda: _download_layout(page))
+        page.error_slot("download")
+
+
+async def _download_layout(page: Page) -> None:
+    """As a ZIP, if it has drawings or fonts to go with it."""
+    path = page.document.path
+    try:
+        files = page.document.portable()
+    except DiceError as error:
+        page.session.complain("download", error.problems, "download")
+        return
+    page.session.complain("download", ())
+    if len(files) == 1:
+        ui.download.content(files[path.name], path.name)
+    else:
+        await _download_zip(files, f"{path.stem}-layout.zip")
+
+
+async def _download_zip(files: dict[str, bytes], name: str) -> None:
+    ui.download.content(await run.io_bound(zipped, files) or b"", name)
 
 
 def _listing(page: Page, made: Downloads) -> None:
-    async def everything() -> None:
-        ui.download.content(await run.io_bound(zipped, made.files) or b"", f"{page.document.path.stem}.zip")
-
     for warning in made.warnings:
         note(warning, "warning")
     for line in made.notes:
@@ -102,4 +118,8 @@ def _listing(page: Page, made: Downloads) -> None:
                     ui.link("Open", address, new_tab=True).props["aria-label"] = f"Open {name}"
                 note(f"{len(data) / 1e6:.1f} MB" if len(data) > 1e5 else f"{len(data) / 1e3:.0f} kB")
     if len(made.files) > 2:
-        button("Download all as a ZIP", everything, "download")
+        button(
+            "Download all as a ZIP",
+            partial(_download_zip, made.files, f"{page.document.path.stem}.zip"),
+            "download",
+        )

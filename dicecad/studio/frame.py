@@ -38,18 +38,16 @@ def show(session: Session) -> None:
     ui.keyboard(lambda event: _shortcut(page, dialogs, event), ignore=[], repeating=False)
     _bar(page, dialogs)
     _questions(page)
-    page.banner  # noqa: B018  # it is made where it is first asked for
-    body = ui.element().classes("body")
-    drawn: list[object] = [None]
+    page.error_banner()
+
+    def subject() -> object:
+        return None if page.browsing else session.document
 
     def draw() -> None:
-        showing = "gallery" if page.browsing or not session.document else session.document
-        if drawn[0] is not showing:
-            drawn[0], page.face, page.part = showing, None, 0
-            with body.clear():
-                gallery(page) if showing == "gallery" else _workbench(page)
+        page.face, page.part = None, 0
+        (_workbench if subject() else gallery)(page)
 
-    page.follow(body, draw, "layout", "view")
+    page.region(draw, "layout", "view", subject=subject, classes="body")
     page.tell("status")
     session.listeners.append(page.tell)
     ui.context.client.on_delete(lambda: session.listeners.remove(page.tell))

@@ -12,6 +12,7 @@ Topic = Literal["layout", "dice", "die", "status", "odds", "bias", "files"]
 Listener = Callable[[Topic], None]
 
 _UNASKED = ("build", "odds", "weights", "inspect", "bias")  # jobs that follow from the layout alone
+LASTING = ("build", "odds", "weights")  # their problems stay on show until they have been looked for again
 
 
 @dataclass
@@ -65,7 +66,7 @@ class Jobs:
 
         if earlier := self.jobs.get(name):
             earlier.task.cancel()
-        if name not in ("build", "odds"):
+        if name not in LASTING:
             self._problems.pop(name, None)
         job.task, self.jobs[name] = asyncio.ensure_future(run()), job
         self.tell("status")

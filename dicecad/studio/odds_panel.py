@@ -24,6 +24,7 @@ _CLAIMS = (
 _POOL = (
     Setting("need", "Need", usual="such as 3 sword"),
     Setting("against", "Against the pool", usual="such as 2d6"),
+    Setting("compare", "Compare", usual="such as hit vs block"),
 )
 
 
@@ -35,8 +36,8 @@ def odds_panel(page: Page) -> None:
         count_pool()
 
     async def counted(job: Job) -> None:
-        pool, need, against = map(page.choices.get, ("pool", "need", "against"))
-        found = await session.others.run(partial(pool_odds, need=need, against=against), session.design, pool)
+        asked = {setting.key: page.choices.get(setting.key) for setting in _POOL}
+        found = await session.others.run(partial(pool_odds, session.design, page.choices["pool"], **asked))
         with answer.clear():
             _tables(pool_tables(found))
 

@@ -1,7 +1,6 @@
 """What the parts of one open page share: the session, the choice of face, and where errors are shown."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 from nicegui import ui
@@ -79,16 +78,26 @@ class Page:
     def listen(self, owner: ui.element, update: Callable[[], object], *topics: str) -> None:
         self._views.append((owner, topics, update))
 
-    def region(self, draw: Callable[[], None], *topics: str, classes: str = "stack") -> ui.element:
-        """An element that is drawn afresh on these topics."""
-        box = ui.element().classes(classes)
+    def region(
+        self,
+        draw: Callable[[], None],
+        *topics: str,
+        subject: Callable[[], object] | None = None,
+        classes: str = "stack",
+    ) -> None:
+        """An element that is drawn afresh on these topics; with a `subject`, only when that has changed."""
+        box, drawn = ui.element().classes(classes), object()
 
         def redraw() -> None:
+            nonlocal drawn
+            if subject:
+                before, drawn = drawn, subject()
+                if drawn == before:
+                    return
             with box.clear():
                 draw()
 
         self.follow(box, redraw, *topics)
-        return box
 
     def tell(self, topic: str) -> None:
         """The session's topics, and this page's own: "face" and "tab" when another is chosen."""
@@ -104,20 +113,19 @@ class Page:
         """Put the place for this control's errors here."""
         self._slots[control] = ui.label().classes("error").props("role=alert")
 
-    @cached_property
-    def banner(self) -> ui.label:
-        """For the errors whose control is not in sight, or that none caused."""
-        return ui.label().classes("error banner").props("role=alert")
+    def error_banner(self) -> None:
+        """Put here the place for errors whose control is not in sight, or that none caused."""
+        self._banner = ui.label().classes("error banner").props("role=alert")
 
     def _show_errors(self) -> None:
         self._slots = {control: slot for control, slot in self._slots.items() if not slot.is_deleted}
-        texts: dict[ui.label, list[str]] = {label: [] for label in (self.banner, *self._slots.values())}
+        texts: dict[ui.label, list[str]] = {label: [] for label in (self._banner, *self._slots.values())}
         for problem, control in self.session.problems[:_MOST_PROBLEMS]:
             if slot := self._slots.get(control):
                 texts[slot].append(sentence(problem))
             else:
                 where = problem.where.removeprefix(str(self.session.folder)).lstrip("/\\")
-                texts[self.banner].append(
+                texts[self._banner].append(
                     f"{where}: {problem.what} {problem.remedy}" if where else sentence(problem)
                 )
         for label, lines in texts.items():

@@ -18,7 +18,8 @@ try:
 except ImportError:
     raise InputError(
         "the studio needs NiceGUI, which is not installed.",
-        'In dicecad\'s folder, run: pip install ".[view]"',
+        'In dicecad\'s folder, run: pip install ".[view]"\n'
+        'If it was installed as a tool, run: uv tool install ".[view]", or: pipx install --force ".[view]"',
     ) from None
 
 from dicecad.studio.frame import show

@@ -18,10 +18,10 @@ from dicecad.api.odds import Odds, exact_odds, require
 from dicecad.api.preview import DiePreview, preview, quick_bias, too_fine
 from dicecad.api.render import require_viewable
 from dicecad.errors import DiceError, Problem
-from dicecad.studio.jobs import Job, Jobs, Listener
+from dicecad.studio.jobs import LASTING, Job, Jobs, Listener
 
 if TYPE_CHECKING:
-    from dicecad.layout.design import Design, Die
+    from dicecad.layout.design import Design
     from dicecad.printing.options import Printer
 
 _LOOK_S = 0.1  # between looks at the files
@@ -62,6 +62,8 @@ class Session(Jobs):
         self._stamps: dict[str, object] = {}
         self._file_changes = 0  # to the drawings, fonts and meshes in use
         self._thrown: DiePreview | None = None
+        self._solutions: dict[object, DiePreview | DiceError] = {}  # of weighted dice, by their `source`
+        self._solving: object = None  # the source that the job "weights" works on
         self._models = Background("dicecad.api.preview")
         self._throws = Background()
         self.others = Background()
@@ -79,7 +81,9 @@ class Session(Jobs):
             lane.stop()
 
     def open(self, document: Document) -> None:
-        self.document, self.dice, self.focus, self.odds, self._problems = document, [], 0, None, {}
+        self.cancel("weights")
+        self.document, self.dice, self.focus, self.odds = document, [], 0, None
+        self._problems, self._solutions = {}, {}
         self.changed()
 
     @property
@@ -106,10 +110,8 @@ class Session(Jobs):
         self._last_control, self.design, self.downloads = control, None, {}
         before, self._stamps = self._stamps, self.document.stamps()
         self._file_changes += any(before.get(file, stamp) != stamp for file, stamp in self._stamps.items())
-        self._problems = {
-            source: met for source, met in self._problems.items() if source in ("build", "odds")
-        }
-        self.cancel(*self.jobs)
+        self._problems = {source: met for source, met in self._problems.items() if source in LASTING}
+        self.cancel(*self.jobs.keys() - {"weights"})  # which goes on unless its own die has changed
         with suppress(DiceError):
             self._list_dice(die_names(self.document.layout))
         self.stopped = False
@@ -183,8 +185,7 @@ class Session(Jobs):
         del self.jobs["build"]
         if self.design:
             self.start("odds", "Working out the odds", self._count)
-            if any(shown.preview and shown.preview.awaits_weights for shown in self.dice):
-                self.start("weights", "Solving weights", self._solve)
+        self._solve_weights()
         self.inspect()
         self.complain("build", problems())
         self.tell("dice", "files")
@@ -203,20 +204,39 @@ class Session(Jobs):
         require(design, self.odds.proofs)
         self.complain("odds", ())
 
-    async def _solve(self, job: Job) -> None:
+    def _solve_weights(self) -> None:
+        """Show the solutions that are known, and start on the next die that has none."""
         missed: list[Problem] = []
+        waiting: dict[object, DiePreview] = {}
         for shown in self.dice:
-            if shown.preview and shown.preview.awaits_weights:
-                die: Die = shown.preview.request
-                job.title = f"Solving the weights of {die.name} by simulated throws"
-                self.tell("status")
-                try:
-                    shown.show(await self._throws.run(preview, die, True), shown.source)
-                except DiceError as error:
-                    missed += error.problems
-                    self.complain("weights", tuple(missed))
+            if shown.preview and shown.preview.awaits_weights and not shown.problems:
+                match self._solutions.get(shown.source):
+                    case DiePreview() as solved:
+                        shown.show(solved, shown.source)
+                    case DiceError() as error:
+                        missed += error.problems
+                    case None:
+                        waiting[shown.source] = shown.preview
+        self.complain("weights", tuple(missed), "weights")
+        if self._solving not in waiting:
+            self.cancel("weights")
+        if "weights" in self.jobs or not (waiting and self.design):
+            return
+        source, unsolved = next(iter(waiting.items()))
+
+        async def work(job: Job) -> None:
+            try:
+                self._solutions[source] = await self._throws.run(preview, unsolved.request, True)
+            except DiceError as error:
+                self._solutions[source] = error
+            del self.jobs["weights"]
+            if "build" not in self.jobs:  # or else that does this when it ends
+                self._solve_weights()
                 self.inspect()
-                self.tell("dice")
+                self.tell("dice", "status")
+
+        self._solving = source
+        self.start("weights", f"Solving the weights of {unsolved.request.name} by simulated throws", work)
 
     def inspect(self, printer: "Printer | None" = None) -> None:
         """Find what is too fine to print on the die in focus."""

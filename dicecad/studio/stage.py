@@ -1,8 +1,8 @@
 """The die in three dimensions, and all its faces laid flat."""
 
+from collections.abc import Callable
 from functools import partial
 from math import hypot
-from typing import Any
 
 from nicegui import ui
 from nicegui.elements import scene  # noqa: F401  # it brings three.js
@@ -38,7 +38,7 @@ def stage(page: Page) -> None:
     page.region(lambda: _messages(page), "dice", "die")
 
 
-def _model(page: Page, select: Any) -> None:
+def _model(page: Page, select: Callable[[int], None]) -> None:
     with ui.element().classes("viewer"):
         viewer = Viewer().on("pick", lambda event: select(int(event.args)))
         caption = ui.label().classes("caption")
@@ -68,7 +68,7 @@ def _model(page: Page, select: Any) -> None:
     page.follow(viewer, update, "layout", "dice", "die", "face", "tab")
 
 
-def _sheet(page: Page, select: Any) -> None:
+def _sheet(page: Page, select: Callable[[int], None]) -> None:
     sheet = named(ui.element().classes("sheet").props("role=group"), "All the faces")
     tiles: dict[int, tuple[ui.element, ui.html]] = {}
 
@@ -85,11 +85,9 @@ def _sheet(page: Page, select: Any) -> None:
         for index, (button, drawing) in tiles.items():
             assert made
             drawing.content = flat(made.faces[index], made.colour)
-            name = f"Face {index + 1}: {made.faces[index].label or 'blank'}" + ", too fine" * (
-                index in too_fine
-            )
+            name = f"Face {index + 1}: {made.faces[index].label or 'blank'}"
             state = {
-                "aria-label": name,
+                "aria-label": f"{name}, too fine" if index in too_fine else name,
                 "aria-pressed": index == page.face_index,
                 "data-fine": index in too_fine,
             }

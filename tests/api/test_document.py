@@ -5,6 +5,7 @@ import pytest
 from dicecad import InputError, load
 from dicecad.api import document as documents
 from dicecad.api.document import Document, NameTakenError, drafts_in, layouts_in
+from dicecad.files import write_all
 
 LAYOUT = "# mine\r\ndice:\r\n  - shape: d6   # plain\r\n"
 SIZE = ("dice", 0, "size")
@@ -73,6 +74,29 @@ def test_a_second_upload_of_the_same_name_leaves_the_first_and_keeps_its_label(f
     face = load(file).dice[0].faces[0]
     assert (face.label, face.svg.read_bytes()) == ("My logo", LOGO + b" ")
     assert (file.parent / "a-assets/My logo.svg").read_bytes() == LOGO
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_portable_layout_opens_in_another_folder_with_its_drawings(file, tmp_path, saved):
+    (file.parent / "own #1.svg").write_bytes(LOGO + b"  ")
+    document = with_logo(Document.open(file))
+    others = [document.upload("My logo.svg", LOGO + b" "), (file.parent / "own #1.svg").as_posix()]
+    faces = [document.layout.get(("dice", 0, "faces", 0)), *({"svg": path} for path in others)]
+    document.change(document.layout.set(("dice", 0, "faces"), faces))
+    if saved:
+        document.save()
+    before = set(file.parent.rglob("*"))
+    write_all({tmp_path / "away" / name: data for name, data in document.portable().items()})
+    drawings = [face.svg for face in load(tmp_path / "away/a.yaml").dice[0].faces]
+    assert [path.read_bytes() for path in drawings] == [LOGO, LOGO + b" ", LOGO + b"  "]
+    assert all(path.is_relative_to(tmp_path / "away") for path in drawings)
+    assert set(file.parent.rglob("*")) == before
+
+
+def test_a_portable_layout_takes_no_file_from_outside_its_folder(file, tmp_path):
+    (tmp_path / "private.svg").write_bytes(LOGO)
+    file.write_text("dice: [{faces: [{svg: ../private.svg}, 2]}]")
+    assert Document.open(file).portable() == {"a.yaml": file.read_bytes()}
 
 
 def test_an_upload_of_another_kind_is_refused(file):

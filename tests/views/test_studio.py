@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from urllib.parse import urlsplit
+from zipfile import ZipFile
 
 import pytest
 from workshop import HEED_CTRL_C
@@ -107,6 +108,13 @@ def test_from_nothing_to_the_files_that_the_command_makes(tab, expect, folder, c
         press(page, "Remove the die")
         expect(page.get_by_role("button", name="Die d8-2")).to_have_count(0)
         press(page, "Move it earlier")
+        go_to(page, "Finish")
+        page.get_by_text("The layout's text").click()
+        with page.expect_download() as download:
+            press(page, "Download the layout")
+        ZipFile(download.value.path()).extractall(tmp_path / "away")
+        logo = load(tmp_path / "away/dice.yaml").dice[1].faces[0].parts[0].svg
+        assert logo.is_relative_to(tmp_path / "away") and logo.read_bytes() == LOGO
         assert sorted(path.name for path in folder.iterdir()) == ["pair.yaml"]
 
         press(page, "Save")
@@ -198,6 +206,12 @@ def test_the_odds_and_the_bias_follow_the_dice_on_a_phone(tab, expect, folder):
         page.get_by_role("alert").filter(has_text="low").wait_for()
         page.get_by_label("Dice to roll").fill("2 low")
         page.get_by_role("row").filter(has_text="5/18").first.wait_for()  # 10 of 36 ways make 5
+        page.get_by_label("Compare").fill("value")
+        refusal = page.get_by_role("alert").filter(has_text="no other pool")
+        assert "--" not in refusal.inner_text()
+        page.get_by_label("Against the pool").fill("high")
+        page.get_by_role("cell", name="ties").first.wait_for()
+        expect(refusal).to_have_count(0)
         page.get_by_label("Sums like").fill("2d8")
         page.get_by_role("alert").filter(has_text="fails").wait_for()
         page.get_by_label("Sums like").fill("")
