@@ -25,10 +25,17 @@ def admesh_repairs(path: Path, admesh: str = "admesh") -> dict[str, int]:
     return {name: count for name, count in counts.items() if count}
 
 
+def scene_in(path: Path) -> trimesh.Scene:
+    # An STL's corners have to be joined. The other formats keep touching parts apart by their topology.
+    return trimesh.load_scene(path, process=path.suffix == ".stl")
+
+
 def trimesh_faults(path: Path) -> list[str]:
     """What trimesh finds wrong with each mesh of an STL, 3MF or GLB; empty if nothing."""
-    # An STL's corners have to be joined. The other formats keep touching parts apart by their topology.
-    scene = trimesh.load_scene(path, process=path.suffix == ".stl")
+    return scene_faults(scene_in(path))
+
+
+def scene_faults(scene: trimesh.Scene) -> list[str]:
     faults = [] if scene.geometry else ["empty"]
     for mesh in scene.geometry.values():
         tests = {

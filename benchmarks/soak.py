@@ -22,7 +22,7 @@ from unittest.mock import patch
 
 import numpy as np
 import trimesh
-from inspectors import admesh_repairs, trimesh_faults
+from inspectors import admesh_repairs, scene_faults, scene_in
 from manifold3d import triangulate
 from random_designs import drawing, random_design
 
@@ -67,7 +67,9 @@ def trial(seed: int, drawings: Path | None = None) -> tuple[int, str | None]:
                 with watching(one_die, "pieces_of") as made:
                     built = build_files(design, folder, formats=formats, slicer=slicer, jobs=1)
                 (solid,), (piece, *_) = made[0]
-                fault = unsound(built.files) or missing_mark(solid.marks, piece.pose, built.dice[0].files[0])
+                scenes = {path: scene_in(path) for path in built.files}
+                (written,) = scenes[built.dice[0].files[0]].geometry.values()
+                fault = unsound(scenes) or missing_mark(solid.marks, piece.pose, written)
             except DiceError as error:
                 if "a fault in dicecad" not in str(error):
                     continue
@@ -78,16 +80,15 @@ def trial(seed: int, drawings: Path | None = None) -> tuple[int, str | None]:
     return 100, f"seed {seed}: every draw was refused"
 
 
-def unsound(files: tuple[Path, ...]) -> str | None:
-    for path in files:
-        if faults := trimesh_faults(path) or (path.suffix == ".stl" and admesh_repairs(path)):
+def unsound(scenes: dict[Path, trimesh.Scene]) -> str | None:
+    for path, scene in scenes.items():
+        if faults := scene_faults(scene) or (path.suffix == ".stl" and admesh_repairs(path)):
             return f"{path.name}: {faults}"
     return None
 
 
-def missing_mark(marks, pose, stl: Path) -> str | None:
+def missing_mark(marks, pose, written: trimesh.Trimesh) -> str | None:
     """By looking all over each outline, just under its face or over it, for air or plastic in the file."""
-    written = trimesh.load_mesh(stl)
     body = Mesh(written.vertices, written.faces).manifold()
     for mark in (mark for mark in marks if mark.in_body):
         outline, raised = [np.ascontiguousarray(line) for line in mark.relief.outline], mark.relief.raised
@@ -97,7 +98,7 @@ def missing_mark(marks, pose, stl: Path) -> str | None:
         for matrix in (mark.spot.frame.matrix, pose):
             points = points @ matrix[:, :3].T + matrix[:, 3]
         if np.average((np.array(body.winding_number(points)) > 0) == raised, weights=areas) < 0.6:
-            return f"{stl.name}: the mark of face {mark.face + 1} is missing"
+            return f"the mark of face {mark.face + 1} is missing"
     return None
 
 

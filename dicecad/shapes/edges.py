@@ -5,6 +5,7 @@ All start from the core, the polyhedron shrunk by the radius, so `radius` means 
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +52,12 @@ def _arcs(starts: Floats, ends: Floats, step: float) -> tuple[Floats, Floats]:
 
 
 def sphere(radius: float, tolerance: float) -> Manifold:
-    return Manifold.sphere(radius, segments(radius, tolerance / _GEODESIC_SAG))
+    return _unit_sphere(segments(radius, tolerance / _GEODESIC_SAG)).scale((radius, radius, radius))
+
+
+@lru_cache(maxsize=16)
+def _unit_sphere(count: int) -> Manifold:
+    return Manifold.sphere(1, count)
 
 
 def _sharp(job: Softening) -> Mesh:
@@ -67,7 +73,7 @@ def _round(job: Softening) -> Mesh:
     """An arc at each end of each edge, and between them each corner's share of one geodesic sphere."""
     core, count = job.core, segments(job.radius, job.tolerance / _PATCH_SAG, least=16)
     step = 2 * math.pi / count
-    directions = Mesh.of(Manifold.sphere(1, count)).vertices
+    directions = Mesh.of(_unit_sphere(count)).vertices
     owners = np.concatenate(
         [(block @ core.corners.T).argmax(axis=1) for block in np.array_split(directions, count)]
     )

@@ -1,7 +1,7 @@
 """Convex polygons in a face's plane, as arrays (n, 2) that run anticlockwise."""
 
 import math
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -47,20 +47,19 @@ def walls(polygon: Floats) -> tuple[Floats, Floats]:
 def clip(polygon: Floats, normals: Floats, distances: Floats) -> Floats:
     """The part inside all these walls. It has no corners if nothing is left."""
     cutting = (polygon @ normals.T - distances).max(axis=0, initial=0) > SAME_POINT_MM
-    for normal, distance in zip(normals[cutting], distances[cutting], strict=True):
-        heights = polygon @ normal - distance
-        kept = []
-        for here, there, low, high in zip(
-            polygon, following(polygon), heights, following(heights), strict=True
-        ):
-            if low <= SAME_POINT_MM:
-                kept.append(here)
-            if min(low, high) < -SAME_POINT_MM and max(low, high) > SAME_POINT_MM:
-                kept.append(here + (there - here) * low / (low - high))
-        if len(kept) < 3:
+    corners = polygon.tolist()  # so few that plain floats are several times quicker than arrays
+    for (across, up), distance in zip(normals[cutting].tolist(), distances[cutting].tolist(), strict=True):
+        raised = [(x, y, x * across + y * up - distance) for x, y in corners]
+        corners = []
+        for (x, y, here), (next_x, next_y, there) in pairwise([*raised, raised[0]]):
+            if here <= SAME_POINT_MM:
+                corners.append((x, y))
+            if min(here, there) < -SAME_POINT_MM and max(here, there) > SAME_POINT_MM:
+                share = here / (here - there)
+                corners.append((x + (next_x - x) * share, y + (next_y - y) * share))
+        if len(corners) < 3:
             return np.empty((0, 2))
-        polygon = np.array(kept)
-    return polygon
+    return np.array(corners, float).reshape(-1, 2)
 
 
 def area_and_centroid(polygon: Floats) -> tuple[float, Floats]:

@@ -117,8 +117,8 @@ def test_the_check_knows_inside_from_outside_as_manifold_does():
 
 
 @pytest.mark.parametrize("marks", ["pips", "text", "braille"])
-def test_the_soak_notices_a_missing_mark_too(marks, tmp_path):
-    solid, path = solid_of(shape="d6", tolerance=0.05, marks=marks), tmp_path / "die.stl"
+def test_the_soak_notices_a_missing_mark_too(marks):
+    solid = solid_of(shape="d6", tolerance=0.05, marks=marks)
     for uncut in ([], [2]):
-        with_marks_uncut(solid, uncut).to_trimesh().export(path)
-        assert bool(missing_mark(solid.marks, np.eye(3, 4), path)) == bool(uncut)
+        written = with_marks_uncut(solid, uncut).to_trimesh()
+        assert bool(missing_mark(solid.marks, np.eye(3, 4), written)) == bool(uncut)
