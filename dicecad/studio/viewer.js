@@ -60,7 +60,11 @@ export default {
       if (model?.url !== this.model?.url || data?.byteLength === 0) return; // a newer one is on its way
       this.empty(this.shells);
       let at = 0;
-      const take = (kind, count, size) => new THREE.BufferAttribute(new kind(data, (at += 4 * count) - 4 * count, count), size);
+      const take = (kind, count, size) => {
+        const numbers = new kind(data, at, count);
+        at += numbers.byteLength;
+        return new THREE.BufferAttribute(numbers, size);
+      };
       for (const [color, vertices, corners] of model?.shells ?? []) {
         const geometry = new THREE.BufferGeometry();
         geometry.setAttribute("position", take(Float32Array, 3 * vertices, 3));
