@@ -44,10 +44,16 @@ def test_the_examples_on_a_page_work(page, cli, tmp_path):
                 cli(*shlex.split(command, comments=True))
 
 
-def test_every_link_leads_to_a_file_and_the_readme_to_every_page():
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", text_of(page)), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_every_link_leads_to_a_file_or_heading_and_the_readme_to_every_page():
     for page in PAGES:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", text_of(page)):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text_of(page)):
+            target = page.parent / (file or page.name)
+            assert target.exists() and (not anchor or anchor in anchors(target)), (page.name, file, anchor)
     assert all(f"docs/{page.name}" in text_of(PAGES[0]) for page in PAGES[1:])
 
 

@@ -6,10 +6,6 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
-from dicecad.cli.options import JsonOption as JsonOption
-from dicecad.cli.options import SeedOption as SeedOption
-from dicecad.cli.options import SetOption as SetOption
-
 if TYPE_CHECKING:
     from dicecad.proofs.tables import Table
 

@@ -8,7 +8,8 @@ from typing import Annotated, Literal, cast
 
 import typer
 
-from dicecad.cli.console import JsonOption, SeedOption, SetOption, print_json, print_table, warn
+from dicecad.cli.console import print_json, print_table, warn
+from dicecad.cli.options import JsonOption, SeedOption, SetOption
 from dicecad.errors import InputError
 
 
