@@ -54,8 +54,8 @@ def seconds_to_show(folder: str) -> list[tuple[float, float]]:
                 page.get_by_label("Label", exact=True).fill(str(label))
                 time.sleep(1)  # asking the page meanwhile would slow it
                 page.get_by_role("button", name=f"Face 20: {label}").wait_for()
+                page.wait_for_function("() => typedAt < window.heardAt && heardAt < window.shownAt")
                 typed, heard, shown = page.evaluate("[window.typedAt, window.heardAt, window.shownAt]")
-                assert typed < heard < shown
                 delays.append(((heard - typed) / 1000, (shown - typed) / 1000))
             return delays
         finally:

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dicecad import judge_rolls
 from dicecad.errors import InputError
 from dicecad.importers import table
 from dicecad.importers.cells import MAX_COUNT
@@ -404,3 +405,16 @@ def test_a_few_numbered_rolls_are_not_taken_for_counts():
     with pytest.raises(InputError, match="could be numbered throws"):
         parse_tally(text)
     assert parse_tally(text, form="list").counts == {"3": 1, "4": 2}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "face3count\n1,20\n2²31\n3,²31\n3,²31\n3,25\ntotal&a76\n",
+        "Class 4b\n\npupil;;;1;2;3;4\nAda;5;7\n4;4\nBo&a6;d65\n",
+    ],
+)
+def test_a_garbled_table_gets_a_clear_error(text, tmp_path):
+    (tmp_path / "tally.csv").write_text(text, "utf-8")
+    with pytest.raises(InputError):
+        judge_rolls(tmp_path / "tally.csv")

@@ -16,6 +16,9 @@ from dicecad.importers.text import listed
 def logged_tally(table: Table, hints: Hints) -> Tally:
     table = _without_totals(table, hints)
     columns = [table.named(name) for name in hints.columns] or _throw_columns(table, hints)
+    if not columns:
+        remedy = "Give whole numbers, or name the column with --column."
+        raise InputError("no column holds throws or counts.", remedy)
     grouped = hints.by or (len(columns) == 1 and not table.turned)
     by = group_columns(table, columns[0], columns, hints) if grouped else []
     names = group_names(by, len(table.lines))
@@ -73,11 +76,7 @@ def _throw_columns(table: Table, hints: Hints) -> list[Column]:
     words = [column for column in columns if is_names(column) and column.repeats and column.role != "group"]
     words = [] if any(column.values and all(map(is_numeric, column.values)) for column in columns) else words
     found = known or (named if len(named) > 1 else named + numbers) or words
-    if not found:
-        raise InputError(
-            "no column holds throws or counts.", "Give whole numbers, or name the column with --column."
-        )
-    if len(found) == 1 or hints.form == "list" or _alike(found, hints):
+    if len(found) < 2 or hints.form == "list" or _alike(found, hints):
         return found
     names = listed([column.name for column in found])
     raise InputError(
