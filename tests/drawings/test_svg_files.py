@@ -318,7 +318,10 @@ def test_ctrl_c_stops_the_renderer(tmp_path):
         time.sleep(0.3)
         reader.send_signal(signal.SIGINT)
         assert b"KeyboardInterrupt" in reader.communicate(timeout=20)[1]
-    assert not Path("/proc", renderer[0]).exists()
+    process, end = Path("/proc", renderer[0]), time.monotonic() + 10
+    while process.exists() and time.monotonic() < end:  # it stays listed until the system reaps it
+        time.sleep(0.1)
+    assert not process.exists()
 
 
 def children_of(parent):

@@ -162,7 +162,7 @@ def _is_tally(table: Table, faces: Column, values: list[Column], hints: Hints) -
             once = len(set(zip(faces.cells, *groups, strict=True))) == len(faces.cells)
             return (once or faces.is_sorted) and not values[0].is_serial
         twice = faces.is_sorted and rows <= MOST_SIDES and len(table.columns) == 2
-        return twice and 2 * len(set(keys)) > rows and highest > max(faces.numbers, default=highest)
+        return twice and 2 * len(set(keys)) > rows and highest > max(faces.numbers, default=0)
     if faces.role == "face" or (hints.knows(*keys) and rows == len(hints.labels)):
         return True
     if not any(map(is_numeric, keys)) and not any(face_number(key) for key in keys):
