@@ -26,11 +26,15 @@ DICE = {
     },
 }
 SHIPPED = ("flat-sum", "flat-sum-mixed", "two-d6-in-one", "d3-coin", "d5", "d7")
+SEEDS = range(3)
 THROWS, THROWS_ELSEWHERE = 200_000, 20_000
 
 
 def measure() -> list[Ratio]:
-    """In CPU time, of the whole `tune` command with the fresh throws that check the result."""
+    """In CPU time, of the whole `tune` command with the fresh throws that check the result.
+
+    A solve that fails its first check takes half as long again, so each time is a mean over seeds.
+    """
     programs = DICECAD, released_dicecad()
     for program in programs:  # so that neither is timed while it compiles its simulator
         run_once([*program, "bias", "standard", "--throws", 100])
@@ -39,9 +43,9 @@ def measure() -> list[Ratio]:
         layout = Path(folder) / "weighted.yaml"
         for name, die in DICE.items():
             layout.write_text(json.dumps({"dice": [die]}))
-            ours, released = (
-                run_once([*program, "tune", layout, "-o", "tuned.yaml"]).cpu_s for program in programs
-            )
+            commands = [[*program, "tune", layout, "-o", "tuned.yaml"] for program in programs]
+            times = [[run_once([*one, "--seed", seed]).cpu_s for one in commands] for seed in SEEDS]
+            ours, released = np.mean(times, axis=0)
             ratios.append(Ratio(f"weighting {name}, against the release", ours, released, at_most=0.25))
     return ratios
 

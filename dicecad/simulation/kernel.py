@@ -54,6 +54,8 @@ class Setting(NamedTuple):
     spin: float
     sink: float  # in one step no point goes further than this into the table
     turn: float  # nor does the die turn by more radians than this
+    calm: float  # as the energy that the die has beyond `last_escape` falls to this,
+    calm_sink: float  # the sink falls to this
     patience: float  # the time after which a throw counts as unsettled
 
 
@@ -212,6 +214,7 @@ def throw_all(shape: Shape, setting: Setting, seeds: Ints, outcomes: Ints, energ
         momentum = _times(setting.spin, (spin[0] / inverse[0], spin[1] / inverse[1], spin[2] / inverse[2]))
         height = shape.reach + setting.drop * (0.5 + _random(state)[1])
         gap, time, retry, rest = height - shape.reach, 0.0, setting.patience, UNSETTLED
+        sink = setting.sink
 
         while rest == UNSETTLED and time < setting.patience:
             if steps < len(energies):
@@ -223,15 +226,15 @@ def throw_all(shape: Shape, setting: Setting, seeds: Ints, outcomes: Ints, energ
             spin = _each(inverse, momentum)
             rate, rise = sqrt(_dot(spin, spin)), _dot(velocity, up)
             closing = rate * shape.lever - rise
-            safe = sqrt(closing * closing + 2 * (max(gap, 0.0) + setting.sink)) - closing
+            safe = sqrt(closing * closing + 2 * (max(gap, 0.0) + sink)) - closing
             if height > shape.reach:
                 safe = max(safe, rise + sqrt(rise * rise + 2 * (height - shape.reach)))
-            bold = min(sqrt(2 * setting.sink / (1 + rate * rate)), retry)
+            bold = min(sqrt(2 * sink / (1 + rate * rate)), retry)
             step = min(max(safe, bold), setting.turn / (rate + 1e-9))
             moved, raised = _fly(up, velocity, momentum, inverse, step), height + step * (rise - step / 2)
 
             down, lowest, depth = _times(-1.0, moved[0]), 0, shape.reach - shape.radius
-            if raised - shape.reach > setting.sink:
+            if raised - shape.reach > sink:
                 pass
             elif len(vertices) <= FEW_VERTICES:
                 depth = _along(vertices, 0, down)
@@ -248,9 +251,9 @@ def throw_all(shape: Shape, setting: Setting, seeds: Ints, outcomes: Ints, energ
                         other = _along(vertices, links[link], down)
                         lowest = links[link] if other > depth else lowest
                         depth = max(depth, other)
-            ended, allowed = raised - depth - shape.radius, min(gap, 0.0) - setting.sink
+            ended, allowed = raised - depth - shape.radius, min(gap, 0.0) - sink
             if step > safe and ended < allowed:
-                retry = step * (gap - allowed - setting.sink / 2) / (gap - ended)
+                retry = step * (gap - allowed - sink / 2) / (gap - ended)
                 continue
             up, velocity, momentum = moved
             height, gap, time, retry = raised, ended, time + step, setting.patience
@@ -273,8 +276,11 @@ def throw_all(shape: Shape, setting: Setting, seeds: Ints, outcomes: Ints, energ
             lift = min(-gap, max(before - energy, 0.0))
             height, gap = height + lift, gap + lift
 
-            # The throw is over when the way to a face is all downhill, and the die cannot leave its rest.
             energy += lift - gap
+            spare = max((energy - shape.last_escape) / setting.calm, 1.0)
+            sink = min(setting.calm_sink * spare, setting.sink)
+
+            # The throw is over when the way to a face is all downhill, and the die cannot leave its rest.
             if energy < shape.last_escape:
                 for link in range(shape.first_facet[lowest], shape.first_facet[lowest + 1]):
                     facet = shape.facets[link]

@@ -18,7 +18,10 @@ PATIENCE = 1000.0  # about half a minute
 
 SINK = 0.005  # of the relief of the die: the least of its height and its corners' rise above that
 _CHATTER = 0.1  # of the rise out of a rest: a die that chatters by more would never come to rest
+_CALM = 0.5  # of that rise: a die with less energy to spare is choosing its rest
+_CALM_CHATTER = 0.05  # of the rise out of the shallowest rest
 TURN = 0.5  # radians
+_WOBBLES = 1.25  # a die's greatest moment of inertia over its least
 _BATCH = 1000  # throws with one stream of seeds; small enough that Ctrl-C is prompt
 
 Seed = int | Sequence[int]
@@ -93,10 +96,15 @@ def _prepare(body: Body, surface: Surface, toss: Toss, step: float) -> tuple[ker
         float(escapes.max()),
     )
     # At rest a step's length goes as the root of the sink, so squaring halves even those steps.
-    barrier = float((escapes - radius - body.rests.height_mm / unit_mm).max())
-    sink = min(SINK * min(reach - least, least + radius), _CHATTER * barrier) * step**2
+    barriers = escapes - radius - body.rests.height_mm / unit_mm
+    usual = min(SINK * min(reach - least, least + radius), _CHATTER * float(barriers.max()))
+    sink = usual * step**2
+    # Long steps would shake a calm die out of shallow rests, and follow the wobble of an uneven one badly.
+    calm_sink = min(sink, max(usual, _CALM_CHATTER * float(barriers.min())))
+    turn = TURN * (min(step, 1.0) if moments[2] > _WOBBLES * moments[0] else step)
+    steps = sink, turn, _CALM * float(barriers.max()), calm_sink
     physics = map(float, (surface.restitution, surface.friction, surface.rolling, *toss))
-    return shape, kernel.Setting._make([*physics, sink, TURN * step, PATIENCE])
+    return shape, kernel.Setting._make([*physics, *steps, PATIENCE])
 
 
 def _seeds(seed: Seed, batch: int, count: int) -> Ints:
@@ -131,7 +139,7 @@ def throw(
     step: float = 1.0,
     jobs: int | None = None,
 ) -> RestCounts:
-    """Count plain throws. `step` scales the time step, and `jobs` limits the threads."""
+    """Count plain throws. `step` scales the time step where that does no harm; `jobs` limits the threads."""
     counts, steps = np.zeros(len(body.rests) + 1, np.int64), 0
     with closing(_batches(body, throws, seed, surface, toss, step, jobs)) as batches:
         for rests, taken in batches:

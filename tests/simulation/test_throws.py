@@ -9,7 +9,7 @@ from scipy.stats import chi2_contingency, chisquare
 from workshop import solid_of
 
 from dicecad.simulation import throws
-from dicecad.simulation.body import Body, body_of
+from dicecad.simulation.body import Body, body_of, uniform_body
 from dicecad.simulation.calibrate import fit_surface
 from dicecad.simulation.experiment import Experiment
 from dicecad.simulation.surfaces import DEFAULT_SURFACE, SURFACES, Surface
@@ -64,6 +64,16 @@ def test_halving_the_time_step_changes_no_chance():
     usual, finer = throw(body, 40_000), throw(body, 40_000, seed=1, step=0.5)
     assert finer.steps > 1.4 * usual.steps
     assert chi2_contingency([usual.counts, finer.counts]).pvalue > RARE
+
+
+def test_long_steps_keep_the_chances_of_a_die_with_shallow_rests():
+    points = np.random.default_rng(0).normal(size=(30, 3))
+    body = uniform_body(10 * points / np.linalg.norm(points, axis=1, keepdims=True))
+    likeliest = body.gentle > np.quantile(body.gentle, 0.7)
+    usual, hasty = throw(body, 30_000, seed=1), throw(body, 30_000, seed=4, step=4)
+    assert hasty.steps < 0.7 * usual.steps
+    # Steps as long to the very end move this share by 0.02. Its noise is 0.003.
+    assert hasty.shares[likeliest].sum() == pytest.approx(usual.shares[likeliest].sum(), abs=0.01)
 
 
 def test_mujoco_agrees_on_an_off_centre_cube():

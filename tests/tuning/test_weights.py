@@ -31,10 +31,10 @@ FLAT_SUM = [0.2439, 0.1375, 0.1186, 0.1186, 0.1375, 0.2439]
 TWO_D6 = [1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1]
 
 
-def assert_throws(solid, body, weights):
-    """Within the documented 0.005, by throws whose standard error is a quarter of that at most."""
+def assert_throws(solid, body, weights, error=0.00125):
+    """Within the documented 0.005, by throws with this standard error at most."""
     targets = np.array(weights) / sum(weights)
-    tally = throw(body, round((targets * (1 - targets)).max() / 0.00125**2), seed=2024)
+    tally = throw(body, round((targets * (1 - targets)).max() / error**2), seed=2024)
     misses = np.abs(read_solid(body, solid).members @ tally.shares - targets)
     assert misses.max() < 0.005, misses
 
@@ -122,7 +122,8 @@ def test_a_steel_ball_loads_a_cube_that_keeps_its_outline():
     tuned = tune(Die(faces="1..6", weights=weights, weighting="ball"))
     solid = untuned(tuned.die)
     assert np.ptp(solid.body.vertices, axis=0) == pytest.approx([16, 16, 16])
-    assert_throws(solid, body_of(solid), weights)
+    # A ball also favours the four sides a little, so the best that it can do is 0.003 out.
+    assert_throws(solid, body_of(solid), weights, error=0.0006)
     assert f"steel ball {2 * tuned.die.cavities[0].radius:g} mm" in " ".join(tuned.notes)
 
 
