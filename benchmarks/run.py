@@ -6,7 +6,18 @@ python benchmarks/run.py [TOPIC...]
 import sys
 from importlib import import_module
 
-TOPICS = ("building", "faces", "batches", "odds", "mass", "throws", "balance", "weights", "views")
+TOPICS = (
+    "building",
+    "faces",
+    "hard_drawings",
+    "batches",
+    "odds",
+    "mass",
+    "throws",
+    "balance",
+    "weights",
+    "views",
+)
 
 
 def main(topics: list[str]) -> int:
