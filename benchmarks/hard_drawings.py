@@ -9,6 +9,7 @@ import numpy as np
 from harness import DICECAD, Ratio, in_turns, run_once
 
 BUILT, REFUSED = 0, 2  # exit statuses
+TARGETS = {BUILT: 20, REFUSED: 5}
 SIDE = 1000
 
 
@@ -52,6 +53,6 @@ def measure() -> list[Ratio]:
             runs.append(partial(run_once, [*DICECAD, "build", layout], status))
         plain, *costs = in_turns(runs, 3)
     return [
-        Ratio(f"{what} / build standard, CPU", cost.cpu_s, plain.cpu_s)
-        for what, cost in zip(drawings, costs, strict=True)
+        Ratio(f"{what} / build standard, CPU", cost.cpu_s, plain.cpu_s, at_most=TARGETS[status])
+        for (what, (_, status)), cost in zip(drawings.items(), costs, strict=True)
     ]
