@@ -85,6 +85,8 @@ def prism(ink: CrossSection, walls: Walls) -> Stamp | None:
     if floor.is_empty():
         return None
     rim = floor.offset((walls.depth + OVERSHOOT_MM) * walls.slope, JoinType.Miter, MITRE_LIMIT)
+    # A round tip shrinks to a sharp one, which would grow back as a spike into whatever lies beside it.
+    rim ^= (ink + floor).offset(OVERSHOOT_MM * walls.slope + 2 * HAIR_MM, JoinType.Miter)
     tool = _tapered(floor.to_polygons(), rim.simplify(HAIR_MM / 4).to_polygons(), walls.depth)
     solid = tool.manifold()
     recess, outline = Mesh.of(solid.trim_by_plane((0, 0, -1), 0)), tuple(solid.slice(0).to_polygons())

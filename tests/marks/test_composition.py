@@ -217,6 +217,18 @@ def test_draft_leans_every_wall_by_its_angle(raised):
     assert solid.body.moments.amount == pytest.approx(solid.expected_volume_mm3, rel=1e-7)
 
 
+@pytest.mark.parametrize("raised", [False, True])
+def test_draft_grows_no_spike_from_a_round_tip_into_the_colour_beside_it(raised, tmp_path):
+    horn = '<path d="M2 3 8 4.9a.1 .1 0 0 1 0 .2L2 7z" fill="#c00"/>'
+    (tmp_path / "horn.svg").write_text(SVG.format('<rect width="10" height="10" fill="#00c"/>' + horn))
+    face, marks = {"svg": tmp_path / "horn.svg", "colour": "original"}, {"inlay": True, "raised": raised}
+    upright, leaning = (built(face, marks=marks | {"draft": draft}, tolerance=0.005) for draft in (0, 15))
+    for plain, drafted in zip(upright.marks[:2], leaning.marks[:2], strict=True):
+        drawn, cut = (CrossSection(list(mark.relief.outline)) for mark in (plain, drafted))
+        assert (cut - drawn.offset(0.02)).is_empty()
+        assert cut.area() == pytest.approx(drawn.area(), rel=0.02)
+
+
 def test_draft_tapers_a_pip_that_is_deeper_than_it_is_wide():
     solid = built(1, marks={"style": "pips", "radius": 1.5, "depth": 3, "draft": 10}, tolerance=0.005)
     widths = [size(seen(solid, 0, z))[0] for z in (-0.1, -1.1)]
